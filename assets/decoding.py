@@ -1,0 +1,81 @@
+"""`frames`, `embeddings` and `detections`: one step, so that a video is decoded once.
+
+Assets import `models` when they run: every Dagster process loads the definitions, and few need a network.
+"""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assets.recipe import Recipe, Video
+from assets.video_asset import PREFIX, video_assets
+from features.progress import Progress
+from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
+from features.tables.table import Table
+from models.weights_file import RESNET18_RANGES, detector_file
+
+_DECODER_VERSION = 1
+
+
+def _pictures(video: Video) -> object:
+    return video.content_hash(), _DECODER_VERSION
+
+
+def _embedding_inputs(video: Video) -> object:
+    season = video.season
+    own = season.settings.embeddings.weights
+    return (
+        _pictures(video),
+        season.settings.inference.precision,
+        season.hash_of(RESNET18_RANGES),
+        own and season.hash_of(own),
+    )
+
+
+def _detection_inputs(video: Video) -> object:
+    settings, file = video.season.settings, detector_file(video.season.settings)
+    option = settings.detector.image_size if file.suffix.lower() == ".pt" else settings.inference.precision
+    return _pictures(video), video.season.hash_of(file), option
+
+
+def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table, pa.Table]:
+    from models.detector.interface import load_detector
+    from models.perception import Perception
+    from models.resnet18 import Embedder
+
+    settings = video.season.settings
+    perception = Perception(
+        settings.inference.cores,
+        load_detector(settings) if DETECTIONS in tables else None,
+        Embedder(settings) if EMBEDDINGS in tables else None,
+    )
+    return perception.tables(video.season.video_file(video.key), video.key, progress)
+
+
+def _frame_facts(rows: pa.Table) -> dict[str, Any]:
+    last = rows[-1:].to_pylist()[0]
+    return {
+        "duration_s": round(last["until_s"], 2),
+        "picture": f"{last['width_px']}×{last['height_px']}",
+        "camera_shots": last["camera_shot"] + 1,
+    }
+
+
+def _detection_facts(rows: pa.Table) -> dict[str, Any]:
+    balls = len(rows.filter(pc.field("kind") == "ball"))
+    return {"ball_candidates": balls, "players": len(rows) - balls}
+
+
+decoded = video_assets(
+    "decode",
+    "video",
+    (
+        Recipe(FRAMES, 1, inputs=_pictures),
+        Recipe(EMBEDDINGS, 1, inputs=_embedding_inputs),
+        Recipe(DETECTIONS, 1, inputs=_detection_inputs),
+    ),
+    _decode,
+    {FRAMES: _frame_facts, DETECTIONS: _detection_facts},
+    pool=f"{PREFIX}_decode",
+)

@@ -1,0 +1,56 @@
+"""A season's folder: the one owner of its paths and settings."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+
+from features.errors import InputError, UsageError
+from features.files import content_hash, write_atomically
+from features.settings import SETTINGS_FILE, Settings, load_settings
+from features.tables.store import Store, fingerprint
+from features.video.discover import find_videos, only_file
+
+
+class Season:
+    """It looks at the folders once; make a new one to see later changes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.absolute()
+        if not self.root.is_dir():
+            raise UsageError(f"{root}: no such season folder")
+        settings_file = self.root / SETTINGS_FILE
+        self.settings = load_settings(settings_file) if settings_file.exists() else Settings()
+        self.videos_folder = self._folder(self.settings.folders.videos)
+        self.store = Store(self._folder(self.settings.folders.output))
+        self.state = self.root / ".throughball"
+        self._hashes: dict[Path, str] = {}
+
+    @cached_property
+    def videos(self) -> dict[str, list[Path]]:
+        if not self.videos_folder.is_dir():
+            raise UsageError(f"{self.videos_folder}: no such folder; a season's videos go there")
+        return find_videos(self.videos_folder)
+
+    def video_file(self, key: str) -> Path:
+        if key not in self.videos:
+            raise InputError(f"{self.videos_folder}: no video has the key {key!r}")
+        return only_file(key, self.videos[key])
+
+    def hash_of(self, path: Path) -> str:
+        """A file's content hash. The file is read again only when its size or times have changed."""
+        if path not in self._hashes:
+            try:
+                stat = path.stat()
+            except OSError as error:
+                raise InputError(f"{path}: {error.strerror}") from error
+            signature = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+            note = self.state / "hashes" / fingerprint(path)
+            known = json.loads(note.read_bytes()) if note.exists() else None
+            if not known or known["signature"] != signature:
+                known = {"signature": signature, "hash": content_hash(path)}
+                write_atomically(note, json.dumps(known).encode())
+            self._hashes[path] = known["hash"]
+        return self._hashes[path]
+
+    def _folder(self, place: Path) -> Path:
+        return self.root / place.expanduser()

@@ -1,0 +1,61 @@
+"""From detections to the bundled model's passes."""
+
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assets.recipe import Recipe, Video
+from assets.video_asset import video_asset
+from features.geometry.frame_tables import ball_track_table, object_positions_table
+from features.tables.schemas import BALL_TRACK, BASE_PASSES, BASE_SCORES, DETECTIONS, FRAMES, OBJECT_POSITIONS
+from models.weights_file import TRAJECTORY
+
+
+def _track_facts(rows: pa.Table) -> dict[str, Any]:
+    return {
+        f"share_{x['values']}": round(x["counts"] / len(rows), 3) for x in pc.value_counts(rows["state"]).to_pylist()
+    }
+
+
+def _score_facts(rows: pa.Table) -> dict[str, Any]:
+    return {"share_in_pass": round(pc.mean(pc.greater(rows["in_pass"], 0.5)).as_py(), 3)}
+
+
+def pass_facts(rows: pa.Table) -> dict[str, Any]:
+    return {"mean_confidence": round(pc.mean(rows["confidence"]).as_py() or 0.0, 3)}
+
+
+@video_asset(Recipe(OBJECT_POSITIONS, 1, (FRAMES, DETECTIONS)), "video")
+def object_positions(video: Video) -> pa.Table:
+    return object_positions_table(video.read(FRAMES), video.read(DETECTIONS))
+
+
+@video_asset(Recipe(BALL_TRACK, 1, (FRAMES, DETECTIONS)), "video", _track_facts)
+def ball_track(video: Video) -> pa.Table:
+    return ball_track_table(video.read(FRAMES), video.read(DETECTIONS))
+
+
+@video_asset(
+    Recipe(BASE_SCORES, 1, (FRAMES, DETECTIONS, BALL_TRACK), lambda video: video.season.hash_of(TRAJECTORY)),
+    "video",
+    _score_facts,
+)
+def base_scores(video: Video) -> pa.Table:
+    from models.trajectory.base import base_scores_table
+
+    return base_scores_table(video.read(FRAMES), video.read(DETECTIONS), video.read(BALL_TRACK))
+
+
+@video_asset(
+    Recipe(
+        BASE_PASSES, 1, (FRAMES, BALL_TRACK, BASE_SCORES), lambda video: video.season.settings.passes.min_confidence
+    ),
+    "video",
+    pass_facts,
+)
+def base_passes(video: Video) -> pa.Table:
+    from models.trajectory.base import base_passes_table
+
+    tables = video.read(FRAMES), video.read(BALL_TRACK), video.read(BASE_SCORES)
+    return base_passes_table(*tables, video.season.settings.passes)

@@ -1,0 +1,32 @@
+"""The `passes` table."""
+
+import numpy as np
+import pyarrow as pa
+
+from features.geometry.frame_tables import places
+from features.geometry.scene import Floats
+from features.tables.schemas import PASSES
+from features.tables.table import numbers
+from features.video.picture import FPS
+
+
+def pass_ids(key: str, start_s: Floats) -> list[str]:
+    return [f"{key}@{round(seconds * 1000)}" for seconds in start_s.tolist()]
+
+
+def ball_places(ball_track: pa.Table, start_s: Floats, end_s: Floats) -> dict[str, Floats]:
+    """The `_px` columns of a pass: the ball at both its ends, or NaN where it is lost."""
+    ball, shots, columns = places(ball_track), numbers(ball_track, "camera_shot"), {}
+    for end, times_s in (("start", start_s), ("end", end_s)):
+        position = np.clip(np.nan_to_num(times_s) * FPS, 0, len(ball) - 1)
+        before, after = np.floor(position).astype(int), np.ceil(position).astype(int)
+        after = np.where((shots[after] == shots[before]) & np.isfinite(ball[after]), after, before)
+        before = np.where(np.isfinite(ball[before]), before, after)
+        place = ball[before] + (ball[after] - ball[before]) * (position % 1) + 0 * times_s * (1 + 1j)
+        columns |= {f"{end}_x_px": place.real, f"{end}_y_px": place.imag}
+    return columns
+
+
+def passes_table(base_passes: pa.Table) -> pa.Table:
+    columns = {name: base_passes[name] for name in base_passes.column_names}
+    return PASSES.build(**columns, source="detected", review_status="unreviewed")

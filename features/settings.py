@@ -1,0 +1,77 @@
+"""Every setting, with its default. docs/settings.md describes them."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+
+from features.errors import InputError, UsageError
+from features.files import read_text
+
+SETTINGS_FILE = "throughball.toml"
+
+
+def _beside_settings(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context or ".", path.expanduser()).absolute()
+
+
+Place = Annotated[Path, AfterValidator(_beside_settings)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Folders(Section):
+    videos: Path = Path("videos")
+    output: Path = Path("output")
+
+
+class DetectorSettings(Section):
+    weights: Place | None = None
+    image_size: int = Field(1280, ge=32, le=4096, multiple_of=32)
+
+
+class Inference(Section):
+    precision: Literal["int8", "fp32"] = "int8"
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: int | None = Field(None, ge=1, le=256)
+
+    @property
+    def cores(self) -> int:
+        import cv2  # its count honours CPU affinity and container quotas
+
+        return self.threads or min(cv2.getNumberOfCPUs(), 16)
+
+
+class EmbeddingSettings(Section):
+    weights: Place | None = None
+
+
+class PassSettings(Section):
+    min_confidence: float | None = Field(None, gt=0, le=1)
+
+
+class Settings(Section):
+    folders: Folders = Folders()
+    detector: DetectorSettings = DetectorSettings()
+    embeddings: EmbeddingSettings = EmbeddingSettings()
+    inference: Inference = Inference()
+    passes: PassSettings = PassSettings()
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(read_text(path, limit_mb=5)), context=path.parent)
+    except InputError as error:
+        raise UsageError(str(error)) from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path}: not valid TOML: {error}") from error
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, e['loc']))}: "
+            + ("unknown setting" if e["type"] == "extra_forbidden" else f"{e['msg']}, got {e['input']!r:.80}")
+            for e in error.errors()
+        )
+        raise UsageError(f"{path}: {'; '.join(problems)}") from error

@@ -1,0 +1,80 @@
+"""Play on a 105 × 68 m pitch, and the ball's path between touches. A place is complex metres from the centre spot."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from features.geometry.camera import Places
+from features.geometry.scene import NOWHERE, Floats
+
+HALF_LENGTH_M, HALF_WIDTH_M = 52.5, 34.0
+GRAVITY = 9.8
+TouchKind = Literal["pass", "shot", "dribble", "loose", "doubtful", "hidden"]
+
+
+@dataclass(frozen=True)
+class Touch:
+    """A contact with the ball. `kind` and `lofted` describe the ball's way from here to the next one."""
+
+    time_s: float
+    place: complex
+    kind: TouchKind
+    lofted: bool = False
+    height_m: float = 0.0
+    player: int | None = None
+
+
+@dataclass(frozen=True)
+class Play:
+    times_s: Floats
+    players: Places
+    """(times, players)."""
+    ball: Places
+    """NaN while the ball is out of sight."""
+    ball_height_m: Floats
+    touches: list[Touch]
+
+    @classmethod
+    def from_touches(cls, times_s: Floats, players: Places, touches: list[Touch], rng: Generator) -> "Play":
+        ball, height = np.full(len(times_s), NOWHERE), np.zeros(len(times_s))
+        for start, end in pairwise(touches):
+            during = slice(*np.searchsorted(times_s, [start.time_s, end.time_s]))
+            if start.kind != "hidden" and during.stop > during.start:
+                ball[during], height[during] = _flight(start, end, times_s[during] - start.time_s, rng)
+        return cls(times_s, players, ball, height, touches)
+
+    def spans(self, kind: TouchKind) -> Floats:
+        """(n, 2): when each touch of this kind happens, and when the next touch does."""
+        return np.array([(a.time_s, b.time_s) for a, b in pairwise(self.touches) if a.kind == kind]).reshape(-1, 2)
+
+
+def is_lofted(distance_m: float, duration_s: float, rng: Generator) -> bool:
+    return duration_s > 0.5 and rng.random() < np.interp(distance_m, [10, 22, 40], [0.08, 0.25, 0.85])
+
+
+def wander(shape: tuple[int, ...], memory: float, rng: Generator) -> Floats:
+    """Smooth noise of unit size along the first axis; it forgets itself in about `memory` steps."""
+    reach = int(3 * memory) + 1
+    kernel = np.exp(-((np.arange(-reach, reach + 1) / memory) ** 2))
+    noise = rng.normal(size=(shape[0] + 2 * reach, *shape[1:]))
+    return np.asarray(
+        np.lib.stride_tricks.sliding_window_view(noise, len(kernel), 0) @ (kernel / np.linalg.norm(kernel))
+    )
+
+
+def _flight(start: Touch, end: Touch, elapsed_s: Floats, rng: Generator) -> tuple[Places, Floats]:
+    duration = end.time_s - start.time_s
+    share = elapsed_s / duration
+    slowing = {"dribble": rng.uniform(0.2, 0.9), "loose": rng.uniform(0.3, 1.2)}.get(start.kind, rng.uniform(0.15, 0.5))
+    along = np.expm1(-slowing * elapsed_s) / np.expm1(-slowing * duration)
+    swerve = rng.normal(0, 0.08 if start.lofted else 0.02) * along * (1 - along)
+    height = start.height_m + (end.height_m - start.height_m) * share
+    if start.lofted:
+        # One arc, or an arc and a bounce; a driven ball stays lower than gravity alone would let it.
+        first = duration if end.height_m or rng.random() < 0.55 else duration * rng.uniform(0.6, 0.8)
+        arc = np.where(elapsed_s < first, elapsed_s * (first - elapsed_s), (elapsed_s - first) * (duration - elapsed_s))
+        height = height + GRAVITY / 2 * arc * rng.uniform(0.65, 1.0)
+    return start.place + (end.place - start.place) * (along + 1j * swerve), height

@@ -1,0 +1,84 @@
+"""What an imperfect detector would report of a play. The real tracker then makes its own kind of mistakes on it."""
+
+import numpy as np
+from numpy.random import Generator
+
+from features.geometry.camera import Places
+from features.geometry.detections import BALL_CANDIDATES
+from features.geometry.scene import NOWHERE, Floats, Scene
+from features.simulation.play import HALF_LENGTH_M, HALF_WIDTH_M, Play, wander
+from features.simulation.virtual_camera import PICTURE, PLAYER_HEIGHT_M, VirtualCamera, in_picture
+
+_UNSEEN = -99.0
+_MIN_LOGIT = -3.9
+
+
+def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
+    frames = len(play.times_s)
+    referee = play.players[:, rng.choice(play.players.shape[1], 4)].mean(axis=1, keepdims=True)
+    bystanders = np.tile(rng.uniform(-50, 50, 3) + 1j * rng.choice([-1, 1], 3) * (HALF_WIDTH_M + 1.5), (frames, 1))
+    people = np.hstack([play.players, referee, bystanders])
+    feet = camera.project(people)
+    heights = np.abs(camera.project(people, PLAYER_HEIGHT_M) - feet) * rng.uniform(0.95, 1.2) + 2
+    places, logits = (
+        np.hstack(parts)
+        for parts in zip(_ball(play, camera, feet, heights, rng), *_clutter(camera, feet, heights, rng), strict=True)
+    )
+    logits = np.where(in_picture(places), logits, _UNSEEN)
+    best = np.arange(frames)[:, None], np.argsort(-logits, axis=1)[:, :BALL_CANDIDATES]
+    reported = logits[best] > _MIN_LOGIT
+
+    behind = (feet[:, None] - feet[:, :, None]) * (1 / heights[:, :, None])
+    covered = ((np.abs(behind.real) < 0.2) & (behind.imag > 0) & (behind.imag < 0.45)).any(axis=2)
+    missed = (wander(feet.shape, 1.5, rng) > rng.uniform(1.3, 2.6)) | (covered & (rng.random(feet.shape) < 0.7))
+    found = in_picture(feet - 0.5j * heights) & ~missed
+    return Scene(
+        PICTURE,
+        camera.estimated_path(rng.uniform(0.2, 1.5), rng),
+        np.where(reported, places[best], NOWHERE),
+        np.where(reported, 1 / (1 + np.exp(-logits[best])), np.nan),
+        np.where(found, feet + heights * (_scatter(feet.shape, rng) * 0.05 + 0.04j), NOWHERE),
+        np.where(found, heights * rng.lognormal(0, 0.07, feet.shape), np.nan),
+    )
+
+
+def _scatter(shape: tuple[int, ...], rng: Generator) -> Places:
+    return rng.normal(size=shape) + 1j * rng.normal(size=shape)
+
+
+def _ball(play: Play, camera: VirtualCamera, feet: Places, heights: Floats, rng: Generator) -> tuple[Places, Floats]:
+    """The ball scores less beside players, and is mostly lost behind one or against the crowd."""
+    height_m = play.ball_height_m[:, None] + 0.11
+    place = camera.project(play.ball[:, None], height_m)
+    offset = (place - feet) * (1 / heights)
+    beside = (np.abs(offset + 0.3j) < 0.6).any(axis=1, keepdims=True)
+    behind = ((np.abs(offset.real) < 0.17) & (offset.imag < -0.03) & (offset.imag > -1)).any(axis=1, keepdims=True)
+    backdrop = camera.place + (play.ball[:, None] - camera.place) * camera.height_m / np.maximum(
+        camera.height_m - height_m, 1
+    )
+    in_crowd = (np.abs(backdrop.real) > HALF_LENGTH_M + 3) | (np.abs(backdrop.imag) > HALF_WIDTH_M + 3)
+    chance = rng.random(place.shape)
+    lost = (behind & (chance < 0.7)) | (beside & (chance < rng.uniform(0, 0.3))) | (in_crowd & (chance < 0.85))
+    lost |= wander(place.shape, rng.uniform(0.7, 3), rng) > rng.uniform(0.8, 2.8)
+    logit = (
+        rng.uniform(0, 4)
+        + 1.2 * wander(place.shape, 2, rng)
+        + rng.normal(0, 1, place.shape)
+        - 1.5 * (beside | in_crowd)
+    )
+    return place + _scatter(place.shape, rng) * rng.uniform(0.4, 1.2), np.where(lost, _UNSEEN, logit)
+
+
+def _clutter(camera: VirtualCamera, feet: Places, heights: Floats, rng: Generator) -> list[tuple[Places, Floats]]:
+    """Boots and heads, things that lie still, and specks."""
+    frames, people = feet.shape
+    on_body = np.where(rng.random(people) < 0.85, -0.05j, -0.9j) + _scatter(feet.shape, rng) * 0.08
+    body_logits = rng.uniform(-8, -5.3) + rng.normal(0, 1, people) + rng.normal(0, 1.7, feet.shape)
+    marks = np.tile(np.r_[0, 41.5, -41.5, camera.aim[frames // 2] + _scatter((2,), rng) * 14], (frames, 1))
+    mark_logits = rng.normal(-3.5, 2.5, 5) + wander(marks.shape, 2, rng) + rng.normal(0, 0.7, marks.shape)
+    specks = rng.random((frames, 3, 2)) @ [PICTURE.real, 1j * PICTURE.imag]
+    return [
+        (feet + heights * on_body, body_logits),
+        (camera.project(marks) + _scatter(marks.shape, rng) * 0.6, mark_logits),
+        (specks, rng.normal(rng.uniform(-6, -3.5), 1.5, specks.shape)),
+    ]

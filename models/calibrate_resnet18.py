@@ -1,0 +1,24 @@
+"""The recipe of the embedder's int8 ranges: `python -m models.calibrate_resnet18 DATA.yaml OUT.safetensors`."""
+
+import argparse
+from pathlib import Path
+
+from models.detector.dataset import load_dataset
+from models.networks.calibration import measure_ranges
+from models.resnet18 import imagenet_file, imagenet_weights, resnet18, shrink
+from models.weights_file import save_weights
+
+_EVERY = 8
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path)
+    args = parser.parse_args()
+    pictures = (shrink(frame.read()) for frame in load_dataset(args.data).train[::_EVERY])
+    save_weights(args.out, "ranges", measure_ranges(resnet18(), imagenet_weights(imagenet_file()), pictures))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""Fit the detector: first the search network, then the second look, on the search's own mistakes."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from features.progress import Progress
+from features.video.picture import working_size
+from models.detector import architecture
+from models.detector.crops import Example, Source, patch_example, search_example
+from models.detector.dataset import LabelledFrame
+from models.detector.peaks import ball_peaks
+from models.fitting import best_device, fit
+from models.networks.graph import Weights
+from models.networks.torch_network import TorchNetwork
+
+SEARCH_BATCH = 16
+PATCH_BATCH = 64
+MINING_ROUNDS = 4
+MINED_FRAMES = 600
+MISTAKES_PER_FRAME = 16
+
+
+def train_detector(
+    frames: list[LabelledFrame], start: Weights | None, steps: int, seed: int, checkpoints: Path, progress: Progress
+) -> Weights:
+    """The search network takes `steps` batches and the second look two thirds as many. `start` is fine-tuned."""
+    torch.manual_seed(seed)
+    device = best_device()
+    search, look = (TorchNetwork(g, start).to(device) for g in (architecture.search(), architecture.second_look()))
+    rate = 4e-3 if start is None else 2e-4
+    for head in search.graph.outputs if start is None else ():
+        search.get_parameter(f"convs.{head}.bias").data[0] = -4.0  # nearly every cell is background
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = []
+        for number, frame in enumerate(frames):
+            sources.append(Source.store(frame, Path(scratch, str(number))))
+            progress("Reading frames", number + 1, len(frames))
+
+        def batch(example: Callable[[Source, Generator], Example], size: int, rng: Generator) -> list[Tensor]:
+            examples = [example(sources[i], rng) for i in rng.integers(len(sources), size=size)]
+            return [torch.from_numpy(np.stack(column)).to(device) for column in zip(*examples, strict=True)]
+
+        def search_loss(step: int, rng: Generator) -> Tensor:
+            if step and step % max(steps // MINING_ROUNDS, 200) == 0:
+                _mine(search, sources, rng)
+            pixels, ball_heat, player = batch(search_example, SEARCH_BATCH, rng)
+            ball_map, player_maps = search(pixels)
+            weight = player[:, 5:]
+            box_error = ((player_maps[:, 1:] - player[:, 1:5]).abs() * weight).sum() / weight.sum().clamp(min=1)
+            return 1.5 * _focal(ball_map, ball_heat) + _focal(player_maps[:, :1], player[:, :1]) + 0.7 * box_error
+
+        def look_loss(step: int, rng: Generator) -> Tensor:
+            pixels, is_ball, offset = batch(patch_example, PATCH_BATCH, rng)
+            verdict = look(pixels)[0].flatten(1)
+            place_error = (functional.smooth_l1_loss(verdict[:, 1:], offset, reduction="none") * is_ball).mean()
+            # A few labelled balls are wrong, and spare balls aren't labelled.
+            return functional.binary_cross_entropy_with_logits(verdict[:, :1], is_ball * 0.98 + 0.005) + place_error / 3
+
+        for network, loss, name, count in (
+            (search, search_loss, "Search network", steps),
+            (look, look_loss, "Second look", max(1, steps * 2 // 3)),
+        ):
+            if network is look:
+                _mine(search, sources, np.random.default_rng(seed))
+            checkpoint = checkpoints / f"{name}.safetensors"
+            fit(network, loss, name=name, steps=count, rate=rate, seed=seed, progress=progress, checkpoint=checkpoint)
+    return search.folded() | look.folded()
+
+
+def _focal(logits: Tensor, heat: Tensor) -> Tensor:
+    """CenterNet's penalty-reduced focal loss (Zhou et al. 2019)."""
+    centre, p = heat == 1, logits.sigmoid()
+    hit = (1 - p) ** 2 * functional.logsigmoid(logits)
+    miss = (1 - heat) ** 4 * p**2 * functional.logsigmoid(-logits)
+    return -torch.where(centre, hit, miss).sum() / centre.sum().clamp(min=4)
+
+
+def _mine(search: TorchNetwork, sources: list[Source], rng: Generator) -> None:
+    """Note where the search sees balls that aren't there; later crops go back to those places."""
+    search.eval()
+    for index in rng.permutation(len(sources))[:MINED_FRAMES]:
+        source = sources[index]
+        stored = np.array(source.shape[1::-1])
+        size = working_size(*stored)
+        pixels = torch.from_numpy(cv2.resize(source.pixels(), size, interpolation=cv2.INTER_AREA))
+        with torch.no_grad():
+            logits = search(pixels[None].to(search.mean.device))[0][0, 0].cpu().numpy()
+        places = ball_peaks(logits, MISTAKES_PER_FRAME)[:, :2] * stored / size
+        wrong = (np.linalg.norm(places[:, None] - source.balls[:, :2], axis=2) * source.to_working > 10).all(axis=1)
+        source.mistakes = np.vstack([places[wrong], source.mistakes[:MISTAKES_PER_FRAME]])
+    search.train()

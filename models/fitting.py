@@ -1,0 +1,65 @@
+"""The training loop that every network here shares."""
+
+import hashlib
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+
+from features.files import write_atomically
+from features.progress import Progress
+
+CHECKPOINT_EVERY_S = 60
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fit(
+    network: nn.Module,
+    loss_at: Callable[[int, np.random.Generator], Tensor],
+    *,
+    name: str,
+    steps: int,
+    rate: float,
+    seed: int,
+    progress: Progress,
+    checkpoint: Path | None = None,
+    weight_decay: float = 0.03,
+) -> None:
+    """AdamW with warm-up and cosine decay. The last step's weights are kept, so no data picks an epoch.
+
+    Each step has its own random stream. A run that finds `checkpoint` goes on from its weights and step.
+    """
+    start = 0
+    if checkpoint and checkpoint.exists():
+        state = load_file(checkpoint)
+        start = int(state.pop("step"))
+        network.load_state_dict(state)
+    matrices, vectors = ([p for p in network.parameters() if (p.ndim > 1) == wanted] for wanted in (True, False))
+    groups = [{"params": matrices, "weight_decay": weight_decay}, {"params": vectors, "weight_decay": 0.0}]
+    optimiser = torch.optim.AdamW(groups, fused=True)
+    stream = int.from_bytes(hashlib.sha256(name.encode()).digest()[:4])
+    saved_at = time.monotonic()
+    for step in range(start, steps):
+        warm = min(1.0, (step - start + 1) / min(100, steps / 10))
+        for group in optimiser.param_groups:
+            group["lr"] = rate * warm * (1 + math.cos(math.pi * step / steps)) / 2
+        network.train()
+        loss = loss_at(step, np.random.default_rng([seed, stream, step]))
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(network.parameters(), 5.0)
+        optimiser.step()
+        progress(name, step + 1, steps)
+        if checkpoint and (time.monotonic() - saved_at > CHECKPOINT_EVERY_S or step + 1 == steps):
+            state = {key: value.cpu().contiguous() for key, value in network.state_dict().items()}
+            write_atomically(checkpoint, save(state | {"step": torch.tensor(step + 1)}))
+            saved_at = time.monotonic()
+    network.eval()

@@ -1,0 +1,59 @@
+"""Training examples for the trajectory model: short stretches of play, each through a new camera and detector."""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from features.geometry.ball_track import track_ball
+from features.geometry.scene import Floats
+from features.geometry.trajectory import trajectory_features
+from features.simulation.metrica import MetricaGame
+from features.simulation.play import HALF_LENGTH_M, Play
+from features.simulation.virtual_camera import VirtualCamera
+from features.simulation.virtual_detector import observe
+from features.video.picture import FPS
+from models.trajectory.scores import HEADS, WINDOW_FRAMES
+
+Array = NDArray[np.float32]
+
+
+def episode(game: MetricaGame, period_s: tuple[float, float], rng: Generator) -> tuple[Array, Array]:
+    """Features (frames, FEATURES) and targets (frames, heads) from within `period_s`; NaN targets are unknown."""
+    draw = rng.random()
+    live = (game.times_s > period_s[0] + 10) & (game.times_s < period_s[1] - 15) & np.isfinite(game.ball)
+    if draw > 0.75:  # A match has only two dozen shots, so a quarter of the episodes improvise near a goal.
+        live &= np.abs(game.ball.real) > HALF_LENGTH_M - 28
+    start_s = rng.choice(game.times_s[live]) - rng.uniform(0, 6)
+    # Other teams play a little faster or slower, and sampled pictures aren't evenly spaced.
+    frames = np.arange(WINDOW_FRAMES) + rng.normal(0, rng.choice([0, 0.05]), WINDOW_FRAMES)
+    times_s = start_s + frames / FPS * rng.uniform(0.92, 1.15)
+    play = game.as_played(times_s, rng) if draw < 0.45 else game.improvised(times_s, rng)
+    return view(play, rng), targets(play)
+
+
+def view(play: Play, rng: Generator) -> Array:
+    scene = observe(play, VirtualCamera.random(play, rng), rng)
+    return trajectory_features(scene, track_ball(scene))
+
+
+def targets(play: Play) -> Array:
+    def in_frames(spans_s: Floats) -> Floats:
+        times = np.r_[play.times_s[0] - 100, play.times_s, play.times_s[-1] + 100]
+        return np.interp(spans_s, times, np.r_[-100 * FPS, np.arange(len(play.times_s)), len(times) + 100 * FPS])
+
+    frames = np.arange(len(play.times_s))[:, None]
+
+    def moments(at: Floats) -> Floats:
+        """Each moment's unit of mass is shared by the two frames around it."""
+        return np.asarray(np.minimum(np.maximum(1 - np.abs(frames - at), 0).sum(axis=1), 1))
+
+    passes, shots, doubtful = (in_frames(play.spans(kind)) for kind in ("pass", "shot", "doubtful"))
+    heads = {
+        "kick": moments(passes[:, 0]),
+        "in_pass": ((frames >= passes[:, 0]) & (frames < passes[:, 1])).any(axis=1),
+        "arrival": moments(passes[:, 1]),
+        "shot": moments(shots[:, 0]),
+    }
+    values = np.column_stack([heads[name] for name in HEADS]).astype(np.float32)
+    values[((frames > doubtful[:, 0] - 1) & (frames < doubtful[:, 1] - 1)).any(axis=1)] = np.nan
+    return values

@@ -1,0 +1,21 @@
+"""The trajectory model in torch, for training."""
+
+from torch import Tensor, nn
+
+from features.geometry.trajectory import FEATURES
+from models.trajectory.scores import HEADS, LSTM_LAYERS
+
+HIDDEN = 64
+
+
+class TrajectoryNetwork(nn.Module):
+    def __init__(self, inputs: int = FEATURES) -> None:
+        super().__init__()
+        self.embed = nn.Linear(inputs, 2 * HIDDEN)
+        self.lstm = nn.LSTM(2 * HIDDEN, HIDDEN, LSTM_LAYERS, batch_first=True, bidirectional=True, dropout=0.1)
+        self.head = nn.Linear(2 * HIDDEN, len(HEADS))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """From (batch, frames, inputs) to logits, (batch, frames, heads)."""
+        logits: Tensor = self.head(self.lstm(self.embed(features).relu())[0])
+        return logits

@@ -1,0 +1,44 @@
+"""`throughball train-detector`: fit, calibrate for int8, save and measure."""
+
+import shutil
+from pathlib import Path
+
+from features.errors import UsageError
+from features.files import check_writable
+from features.progress import progress_display
+from features.settings import Inference
+from features.tables.store import fingerprint
+from models.detector import architecture
+from models.detector.dataset import load_dataset
+from models.detector.evaluate import evaluate, working_picture
+from models.detector.heat_map import HeatMapDetector
+from models.detector.train import train_detector
+from models.networks.calibration import measure_ranges
+from models.weights_file import DETECTOR, load_weights, save_weights
+
+_CALIBRATION_FRAMES = 24
+
+
+def train(data: Path, out: Path, steps: int, seed: int, *, from_scratch: bool) -> int:
+    if out.suffix.lower() != ".safetensors" or out.is_dir():
+        raise UsageError(f"{out}: expected a file ending in .safetensors")
+    check_writable(out)
+    dataset = load_dataset(data)
+    for frame in dataset.valid:  # a broken image should fail now, not after the training
+        frame.read()
+    start = None if from_scratch else load_weights(DETECTOR, "detector")[0]
+    labels = [(frame.image.absolute(), frame.balls.tolist(), frame.players.tolist()) for frame in dataset.train]
+    checkpoints = out.with_name(f".{out.stem}-{fingerprint(labels, steps, seed, from_scratch)[:8]}")
+    with progress_display() as progress:
+        weights = train_detector(dataset.train, start, steps, seed, checkpoints, progress)
+    sample = dataset.train[:: max(len(dataset.train) // _CALIBRATION_FRAMES, 1)]
+    weights |= measure_ranges(architecture.search(), weights, map(working_picture, sample))
+    save_weights(out, "detector", weights, steps=steps, seed=seed, frames=len(dataset.train))
+    shutil.rmtree(checkpoints)
+    print(f"Wrote {out}. Name it in the setting detector.weights, or with `detect --detector`.")
+    if dataset.valid:
+        for name, candidate in (("The bundled detector", start), ("The new detector", weights)):
+            if candidate:
+                figures = evaluate(HeatMapDetector(candidate, Inference()), dataset.valid)
+                print(f"{name}, on the validation frames:\n{figures}")
+    return 0
