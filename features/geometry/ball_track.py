@@ -87,6 +87,7 @@ def _best_runs(
             before = velocity[past, :, None]
             rolling = np.abs(step - 0.93 * before * gap) / ((0.22 * unit + 0.15 * np.abs(before)) * gap**1.25)
             turn = np.where(reachable[t] | reachable[past, :, None], _TOUCH_COST, _UNTOUCHED_TURN_COST)
+            turn = np.where(restarted[past, :, None], 0.0, turn)  # a run's first sighting has no velocity to keep
             kicked = turn + (np.abs(step) / (1.9 * unit * gap**0.75)) ** 2 / 2
             ways = (total[past, :, None] - np.minimum(rolling**2 / 2, kicked) - 1.3 * np.log(gap)).reshape(-1, slots)
             way = ways.argmax(axis=0)

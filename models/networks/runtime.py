@@ -15,6 +15,8 @@ from models.networks.ncnn_model import NcnnModel
 Runner = Callable[[NDArray[np.uint8]], list[NDArray[np.float32]]]
 """From RGB pictures, (n, height, width, 3), to the graph's outputs, each (n, channels, h, w). Thread-safe."""
 
+_RGB = ncnn.Mat.PixelType.PIXEL_RGB
+
 
 def choose_device(settings: Inference) -> str:
     # Importing torch takes seconds, so it is asked only where there is an NVIDIA driver.
@@ -66,10 +68,11 @@ def ncnn_runner(graph: Graph, weights: Weights, *, int8: bool) -> Runner:
             case "mean":
                 model.add("Pooling", layer.name, layer.inputs, {0: 1, 4: 1})
     model.load()
+    memory = ncnn.PoolAllocator()  # fresh pages for each picture would cost a tenth of the detector's time
 
     def run_one(picture: NDArray[np.uint8]) -> list[NDArray[np.float32]]:
         height, width, _ = picture.shape
-        values = ncnn.Mat.from_pixels(np.ascontiguousarray(picture), ncnn.Mat.PixelType.PIXEL_RGB, width, height)
+        values = ncnn.Mat.from_pixels(np.ascontiguousarray(picture), _RGB, width, height, memory)
         values.substract_mean_normalize(list(graph.mean), [1 / std for std in graph.std])
         return [out if out.ndim == 3 else out.reshape(-1, 1, 1) for out in model(values, graph.outputs)]
 

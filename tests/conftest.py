@@ -1,0 +1,60 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from orchestration.cli import main
+from orchestration.demo.match import invent_match
+from orchestration.demo.render import Stadium, render, write_video
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("THROUGHBALL_DATA"):
+        pytest.skip("needs real data: set THROUGHBALL_DATA")
+    return Path(os.environ["THROUGHBALL_DATA"])
+
+
+@pytest.fixture(scope="session")
+def play():
+    return invent_match(seconds=8, fps=10, seed=3)
+
+
+@pytest.fixture(scope="session")
+def match_video(play, tmp_path_factory):
+    path = tmp_path_factory.mktemp("rendered") / "match.mp4"
+    write_video(path, render(play, Stadium()), 10)
+    return path
+
+
+@pytest.fixture(scope="session")
+def finished_season(match_video, tmp_path_factory):
+    """Never changed; `season` is a copy to work on."""
+    root = tmp_path_factory.mktemp("season")
+    (root / "videos").mkdir()
+    shutil.copy(match_video, root / "videos" / "007.mp4")
+    assert main(["run", str(root)]) == 0
+    return root
+
+
+@pytest.fixture
+def season(finished_season, tmp_path):
+    return Path(shutil.copytree(finished_season, tmp_path / "season"))
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command line in this process; gives its status and everything that it printed."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    return run

@@ -1,0 +1,147 @@
+import os
+
+import cv2
+import numpy as np
+import pytest
+import torch
+
+from features.errors import InputError, UsageError
+from features.geometry.detections import kind_of
+from features.settings import DetectorSettings, Settings
+from models.detector.dataset import load_dataset
+from models.detector.evaluate import evaluate, working_picture
+from models.detector.interface import load_detector
+from models.detector.yolo import import_ultralytics
+
+TINY_YOLO = {
+    "backbone": [[-1, 1, "Conv", [width, 3, stride]] for width, stride in ((8, 2), (16, 2), (32, 2), (32, 1))],
+    "head": [[[-1], 1, "Detect", ["nc"]]],
+}
+
+
+def with_detector(path, **more):
+    return Settings(detector=DetectorSettings(weights=path, **more))
+
+
+def drawn_frame(rng, height=96, width=96):
+    """A red player and a white ball on grass, and their (class, x, y, width, height) as shares of the picture."""
+    picture = np.full((height, width, 3), (70, 130, 50), np.uint8)
+    (x, ball_x), (y, ball_y) = rng.integers([[16, 56], [24, 16]], [[36, 84], [72, 80]]).tolist()
+    picture[y - 18 : y + 18, x - 8 : x + 8] = (200, 30, 30)
+    cv2.circle(picture, (ball_x, ball_y), 6, (255, 255, 255), -1)
+    return picture, np.array([[2, x, y, 16, 36], [1, ball_x, ball_y, 13, 13]]) / [1, width, height, width, height]
+
+
+def train_yolo(path, names, example, steps):
+    import_ultralytics(2)
+    from ultralytics.cfg import get_cfg
+    from ultralytics.nn.tasks import DetectionModel
+
+    torch.manual_seed(0)
+    rng = np.random.default_rng(0)
+    model = DetectionModel({**TINY_YOLO, "nc": len(names)}, verbose=False)
+    model.args, model.names = get_cfg(), dict(enumerate(names))
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(steps):
+        pictures, labels = zip(*(example(rng) for _ in range(6)), strict=True)
+        rows = torch.tensor(np.concatenate(labels), dtype=torch.float32)
+        batch = {
+            "img": torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 255,
+            "batch_idx": torch.tensor([i for i, boxes in enumerate(labels) for _ in boxes]),
+            "cls": rows[:, :1],
+            "bboxes": rows[:, 1:],
+        }
+        optimiser.zero_grad()
+        model.loss(batch)[0].sum().backward()
+        optimiser.step()
+    model.criterion = model.args = None
+    torch.save({"model": model, "train_args": {}}, path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def checkpoint(tmp_path_factory):
+    return train_yolo(tmp_path_factory.mktemp("yolo") / "club.pt", ["bench", "sports ball", "Person"], drawn_frame, 160)
+
+
+def test_an_ultralytics_checkpoint_is_mapped_by_class_name(checkpoint):
+    picture, labels = drawn_frame(np.random.default_rng(99), 96, 128)
+    found = load_detector(with_detector(checkpoint, image_size=128))(picture)
+    assert found.players[0, :2] == pytest.approx(labels[0, 1:3] * [128, 96], abs=4)
+    assert found.balls[0, :2] == pytest.approx(labels[1, 1:3] * [128, 96], abs=4)
+
+
+def test_swapping_the_detector_keeps_the_embeddings(checkpoint, season, cli):
+    before = {path: path.stat().st_mtime_ns for path in season.glob("output/*/part-*")}
+    (season / "throughball.toml").write_text(f"[detector]\nweights = '{checkpoint}'\nimage_size = 320\n")
+    assert cli("run", season)[0] == 0
+    kept = {path.parent.name for path, written in before.items() if path.stat().st_mtime_ns == written}
+    assert {"frames", "embeddings"} <= kept
+    assert not kept & {"detections", "ball_track", "passes"}
+
+
+def test_a_small_yolo_trained_on_real_frames_finds_players(real_data, tmp_path):
+    dataset = load_dataset(real_data / "boxes/data.yaml")
+    frames = [(working_picture(frame), frame.players * [1280, 720, 1280, 720]) for frame in dataset.train[:190:5]]
+
+    def crop(rng):
+        picture, boxes = frames[rng.integers(len(frames))]
+        left, top = np.clip(rng.choice(boxes)[:2] - rng.uniform(20, 76, 2), 0, [1184, 624]).astype(int)
+        boxes = (boxes - [left, top, 0, 0]) / 96
+        boxes = boxes[(np.abs(boxes[:, :2] - 0.5) < 0.5).all(axis=1)]
+        return picture[top : top + 96, left : left + 96], np.column_stack([np.ones(len(boxes)), boxes])
+
+    path = train_yolo(tmp_path / "real.pt", ["ball", "player"], crop, 250)
+    assert evaluate(load_detector(with_detector(path)), dataset.valid[::16]).player_recall > 0.3
+
+
+def test_a_checkpoint_cannot_run_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "sprung"),)
+
+    torch.save({"model": Trap()}, tmp_path / "trap.pt")
+    with pytest.raises(UsageError, match=r"trap\.pt"):
+        load_detector(with_detector(tmp_path / "trap.pt"))
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_the_bundled_detector_on_unseen_matches(real_data):
+    figures = evaluate(load_detector(Settings()), load_dataset(real_data / "boxes/data.yaml").valid)
+    assert figures.ball_first >= 0.7
+    assert min(figures.player_precision, figures.player_recall) >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("Ball", "ball"), ("soccer-ball", "ball"), ("players", "player"), ("player_team1", "player"), ("baseball bat", None)],
+)
+def test_class_names(name, kind):
+    assert kind_of(name) == kind
+
+
+@pytest.fixture
+def data_yaml(tmp_path):
+    for folder in ("images", "labels"):
+        (tmp_path / "train" / folder).mkdir(parents=True)
+    for number in range(2):
+        picture, labels = drawn_frame(np.random.default_rng(number), 360, 640)
+        cv2.imwrite(str(tmp_path / f"train/images/{number}.PNG"), picture[..., ::-1])
+        np.savetxt(tmp_path / f"train/labels/{number}.txt", labels, "%g")
+    (tmp_path / "data.yaml").write_text("train: ../train/images\nval: train/images\nnames: {0: x, 1: Ball, 2: player}\n")
+    return tmp_path / "data.yaml"
+
+
+@pytest.mark.parametrize("options", [[], ["--from-scratch"]])
+def test_train_detector_writes_a_detector_that_detect_takes(options, data_yaml, match_video, cli, tmp_path):
+    status, printed = cli("train-detector", data_yaml, "--out", tmp_path / "own.safetensors", "--steps", 3, *options)
+    assert status == 0
+    assert "The new detector, on the validation frames" in printed
+    assert cli("detect", match_video, "--detector", tmp_path / "own.safetensors", "--out", tmp_path / "p.csv")[0] == 0
+
+
+@pytest.mark.parametrize("line", ["1 320 180 10 10", "7 0.5 0.5 0.1 0.1", "1 0.5 0.5 0.1", "1 nan 0.5 0.1 0.1"])
+def test_a_bad_label_is_reported_with_its_file_and_line(line, data_yaml):
+    (data_yaml.parent / "train/labels/1.txt").write_text(f"\n{line}\n")
+    with pytest.raises(InputError, match=r"1\.txt, line 2"):
+        load_dataset(data_yaml)

@@ -1,0 +1,107 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from features.geometry.ball_track import track_ball
+from features.geometry.camera import CameraPath
+from features.geometry.object_positions import object_position_vectors
+from features.geometry.scene import NOWHERE, Scene
+from features.geometry.trajectory import FEATURES, trajectory_features
+from features.video.camera_motion import estimate_motion, thumbnail
+
+SIZE = 1280 + 720j
+
+
+def scene_of(balls, players=None, pan=0j, zoom=1.0):
+    """`balls` has a list of (place, score) for each frame; `players` a list of box centres. Players are 50 px tall."""
+    frames = len(balls)
+    places, scores = np.full((frames, 8), NOWHERE), np.full((frames, 8), np.nan)
+    feet = np.full((frames, 10), NOWHERE)
+    for t in range(frames):
+        for slot, (place, score) in enumerate(balls[t]):
+            places[t, slot], scores[t, slot] = place, score
+        if players:
+            feet[t, : len(players[t])] = np.array(players[t]) + 25j
+    camera = CameraPath.from_steps(np.ones(frames, complex), np.r_[0, np.full(frames - 1, pan * zoom)])
+    return Scene(SIZE * zoom, camera, places * zoom, scores, feet * zoom, np.where(np.isfinite(feet), 50.0 * zoom, np.nan))
+
+
+def opv(balls, players):
+    return object_position_vectors(scene_of([balls], [players])).reshape(6, 4)
+
+
+def test_opv_has_the_ball_then_the_five_closest_players():
+    ball = 1152 + 324j  # the paper's example: (0.8, -0.1)
+    vector = opv([(100 + 100j, 0.3), (ball, 0.9)], [ball - 64 * n for n in (6, 2, 7, 1, 4, 3, 5)])
+    expected = [[0, 1, 0.8, -0.1]] + [[1, 1, 0.8 - 0.1 * n, -0.1] for n in range(1, 6)]
+    assert vector == pytest.approx(np.array(expected), abs=1e-6)
+
+
+def test_opv_without_a_ball_takes_the_players_closest_to_the_centre():
+    vector = opv([(10 + 10j, 0.1)], [0j, 576 + 504j])
+    assert vector == pytest.approx(np.array([[0, 0, 0, 0], [1, 1, -0.1, 0.4], [1, 1, -1, -1], *[[1, 0, 2, 2]] * 3]))
+
+
+def test_opv_of_an_empty_frame_is_all_flags():
+    assert opv([], []).tolist() == [[0, 0, 0, 0], *[[1, 0, 2, 2]] * 5]
+
+
+def test_a_gap_is_filled_and_marked():
+    path = 100 + 300j + 40 * np.arange(20)
+    track = track_ball(scene_of([[] if 8 <= t < 12 else [(place, 0.8)] for t, place in enumerate(path)]))
+    assert track.places == pytest.approx(path)
+    assert np.flatnonzero(~track.seen).tolist() == [8, 9, 10, 11]
+
+
+@pytest.mark.parametrize("distractor", [lambda t: 900 + 500j - 15 * t, lambda t: 60 + 40j], ids=["spot", "overlay"])
+def test_a_still_thing_does_not_steal_the_track_from_a_weaker_ball(distractor):
+    path = 200 + 300j + 25 * np.arange(30)
+    track = track_ball(scene_of([[(distractor(t), 0.9), (path[t], 0.5)] for t in range(30)], pan=-15))
+    assert track.places == pytest.approx(path)
+
+
+def random_scene(seed, frames, zoom=1.0):
+    rng = np.random.default_rng(seed)
+
+    def places(most):
+        return list(rng.random((rng.integers(most), 2)) @ [1280, 720j])
+
+    balls = [[(place, rng.uniform(0.02, 1)) for place in places(4)] for _ in range(frames)]
+    return scene_of(balls, [places(8) for _ in range(frames)], rng.normal(0, 20), zoom)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 30))
+def test_a_seen_ball_is_always_a_candidate_and_features_are_finite(seed, frames):
+    scene = random_scene(seed, frames)
+    track = track_ball(scene)
+    assert (np.abs(scene.balls - track.places[:, None]) < 1e-6).any(axis=1)[track.seen].all()
+    features = trajectory_features(scene, track)
+    assert features.shape == (frames, FEATURES)
+    assert np.isfinite(features).all()
+
+
+@given(st.integers(0, 10**6))
+def test_features_do_not_depend_on_resolution(seed):
+    small, large = random_scene(seed, 15, 0.5), random_scene(seed, 15, 2.0)
+    assert np.allclose(*(trajectory_features(scene, track_ball(scene)) for scene in (small, large)), atol=1e-4)
+
+
+def texture(seed):
+    return cv2.resize(np.random.default_rng(seed).integers(0, 255, (30, 50, 3), np.uint8), (1280, 720))
+
+
+def test_pan_and_zoom_are_measured_past_a_score_bug():
+    before = texture(0)
+    after = cv2.warpAffine(before, np.array([[1.02, 0, -45], [0, 1.02, 6.0]]), (1280, 720), borderMode=cv2.BORDER_REFLECT)
+    before[30:90, 40:400] = after[30:90, 40:400] = texture(1)[:60, :360]
+    motion = estimate_motion(thumbnail(before), thumbnail(after))
+    assert motion.scale == pytest.approx(1.02, abs=0.003)
+    assert motion.shift == pytest.approx(-45 + 6j, abs=1.5)
+
+
+def test_another_picture_is_a_cut_and_a_blank_one_is_not():
+    blank = thumbnail(np.zeros((720, 1280, 3), np.uint8))
+    assert estimate_motion(thumbnail(texture(0)), thumbnail(texture(1))) is None
+    assert estimate_motion(blank, blank) == (1, 0)
