@@ -29,7 +29,8 @@ def pictures(clip: Path) -> Iterator[av.VideoFrame]:
         written, first = 0, None
         for picture in container.decode(video=0):
             first = picture.time if first is None else first
-            while written <= (picture.time - first) * FPS + 0.5:
+            due = (picture.time - first) * FPS + 0.5  # taken once, as the caller restamps the picture
+            while written <= due:
                 yield picture.reformat(1280, 720, "yuv420p")
                 written += 1
 
@@ -38,7 +39,9 @@ def make_footage(path: Path, seconds: float) -> Path:
     if not path.exists():
         looped = itertools.chain.from_iterable(map(pictures, itertools.cycle(clips())))
         with replacing(path) as draft, av.open(str(draft), "w", format="mp4") as container:
-            stream = container.add_stream("libx264", FPS, {"preset": "fast"}, width=1280, height=720, bit_rate=3_000_000)
+            stream = container.add_stream(
+                "libx264", FPS, {"preset": "fast"}, width=1280, height=720, bit_rate=3_000_000
+            )
             for number, picture in enumerate(itertools.islice(looped, round(seconds * FPS))):
                 picture.pts, picture.time_base, picture.pict_type = number, Fraction(1, FPS), 0
                 container.mux(stream.encode(picture))

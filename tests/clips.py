@@ -23,7 +23,16 @@ def shown_time(pixels):
 
 
 def write_clip(
-    path, times_s=None, *, rate=25, codec="libx264", start_s=0, draw=clock_picture, prepare=None, mux=None, **stream_settings
+    path,
+    times_s=None,
+    *,
+    rate=25,
+    codec="libx264",
+    start_s=0,
+    draw=clock_picture,
+    prepare=None,
+    mux=None,
+    **stream_settings,
 ):
     times_s = np.arange(round(3 * rate)) / float(rate) if times_s is None else times_s
     tick = 1 / Fraction(rate) if path.suffix == ".avi" or codec == "mpeg2video" else TICK

@@ -23,7 +23,9 @@ def test_detect_finds_the_rendered_passes_and_agrees_with_run(finished_season, p
 def test_a_videos_numbers_do_not_depend_on_what_came_first_or_on_threads(match_video, finished_season, cli, tmp_path):
     (tmp_path / "one.toml").write_text("[inference]\nthreads = 1\n")
     first = write_clip(tmp_path / "first.mp4")
-    assert cli("detect", first, match_video, "--out", tmp_path / "p.parquet", "--settings", tmp_path / "one.toml")[0] == 0
+    assert (
+        cli("detect", first, match_video, "--out", tmp_path / "p.parquet", "--settings", tmp_path / "one.toml")[0] == 0
+    )
     columns = ["start_s", "end_s", "confidence"]
     alone = pd.read_parquet(finished_season / "output/passes")[columns]
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "p.parquet")[columns], alone, check_exact=True)
@@ -77,6 +79,9 @@ def test_event_f1_on_the_real_clips(real_data, cli, tmp_path):
     assert cli("detect", real_data / "clips", "--out", tmp_path / "p.parquet")[0] == 0
     passes, labels = pd.read_parquet(tmp_path / "p.parquet"), pd.read_csv(real_data / "clips/passes.csv")
     true = labels[labels.kind == "pass"]
-    right = sum(len(match_times(passes.start_s[passes.video == key], rows.start_s, 0.5)[0]) for key, rows in true.groupby("video"))
+    right = sum(
+        len(match_times(passes.start_s[passes.video == key], rows.start_s, 0.5)[0])
+        for key, rows in true.groupby("video")
+    )
     # A claim in a doubtful stretch counts as false here, so this is stricter than the documented figure.
     assert 2 * right / (len(passes) + len(true)) >= 0.7

@@ -114,7 +114,13 @@ def test_the_bundled_detector_on_unseen_matches(real_data):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("Ball", "ball"), ("soccer-ball", "ball"), ("players", "player"), ("player_team1", "player"), ("baseball bat", None)],
+    [
+        ("Ball", "ball"),
+        ("soccer-ball", "ball"),
+        ("players", "player"),
+        ("player_team1", "player"),
+        ("baseball bat", None),
+    ],
 )
 def test_class_names(name, kind):
     assert kind_of(name) == kind
@@ -128,7 +134,9 @@ def data_yaml(tmp_path):
         picture, labels = drawn_frame(np.random.default_rng(number), 360, 640)
         cv2.imwrite(str(tmp_path / f"train/images/{number}.PNG"), picture[..., ::-1])
         np.savetxt(tmp_path / f"train/labels/{number}.txt", labels, "%g")
-    (tmp_path / "data.yaml").write_text("train: ../train/images\nval: train/images\nnames: {0: x, 1: Ball, 2: player}\n")
+    (tmp_path / "data.yaml").write_text(
+        "train: ../train/images\nval: train/images\nnames: {0: x, 1: Ball, 2: player}\n"
+    )
     return tmp_path / "data.yaml"
 
 

@@ -7,7 +7,17 @@ from features.video.discover import find_videos, key_of, safe_key
 
 
 def test_strays_are_passed_over_and_clashes_grouped(tmp_path):
-    names = ["a.MP4", "A.mkv", "r 1/b.1H.ts", ".DS_Store", "._a.mp4", "a.srt", "c.mp4.crdownload", "d.mp4", "d.mp4.part"]
+    names = [
+        "a.MP4",
+        "A.mkv",
+        "r 1/b.1H.ts",
+        ".DS_Store",
+        "._a.mp4",
+        "a.srt",
+        "c.mp4.crdownload",
+        "d.mp4",
+        "d.mp4.part",
+    ]
     for name in [*names, ".trash/e.mp4"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()

@@ -25,7 +25,9 @@ def scene_of(balls, players=None, pan=0j, zoom=1.0):
         if players:
             feet[t, : len(players[t])] = np.array(players[t]) + 25j
     camera = CameraPath.from_steps(np.ones(frames, complex), np.r_[0, np.full(frames - 1, pan * zoom)])
-    return Scene(SIZE * zoom, camera, places * zoom, scores, feet * zoom, np.where(np.isfinite(feet), 50.0 * zoom, np.nan))
+    return Scene(
+        SIZE * zoom, camera, places * zoom, scores, feet * zoom, np.where(np.isfinite(feet), 50.0 * zoom, np.nan)
+    )
 
 
 def opv(balls, players):
@@ -94,7 +96,9 @@ def texture(seed):
 
 def test_pan_and_zoom_are_measured_past_a_score_bug():
     before = texture(0)
-    after = cv2.warpAffine(before, np.array([[1.02, 0, -45], [0, 1.02, 6.0]]), (1280, 720), borderMode=cv2.BORDER_REFLECT)
+    after = cv2.warpAffine(
+        before, np.array([[1.02, 0, -45], [0, 1.02, 6.0]]), (1280, 720), borderMode=cv2.BORDER_REFLECT
+    )
     before[30:90, 40:400] = after[30:90, 40:400] = texture(1)[:60, :360]
     motion = estimate_motion(thumbnail(before), thumbnail(after))
     assert motion.scale == pytest.approx(1.02, abs=0.003)

@@ -19,7 +19,9 @@ def perfect_scores(*touches):
 
 
 def test_a_first_time_pass_is_a_new_pass():
-    scores = perfect_scores(Touch(1.0, 0, "pass"), Touch(2.1, 10, "pass"), Touch(3.5, 20, "dribble"), Touch(9, 21, "hidden"))
+    scores = perfect_scores(
+        Touch(1.0, 0, "pass"), Touch(2.1, 10, "pass"), Touch(3.5, 20, "dribble"), Touch(9, 21, "hidden")
+    )
     assert (scores[5:18, 1] == 1).all()  # the paper's 0/1 vector shows one run
     assert find_passes(scores, 0.5)[:, :2] / 5 == pytest.approx(np.array([[1.0, 2.1], [2.1, 3.5]]), abs=0.11)
 

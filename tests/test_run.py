@@ -44,7 +44,9 @@ def test_every_table_reads_with_no_code_of_ours(table, finished_season):
 
 
 def test_the_per_frame_tables_line_up(finished_season):
-    embeddings, positions = (pd.read_parquet(finished_season / "output" / t) for t in ("embeddings", "object_positions"))
+    embeddings, positions = (
+        pd.read_parquet(finished_season / "output" / t) for t in ("embeddings", "object_positions")
+    )
     assert embeddings.frame.tolist() == positions.frame.tolist() == list(range(40))
     assert (len(embeddings.embedding[0]), len(positions.opv[0])) == (512, 24)
 
@@ -105,7 +107,11 @@ def test_video_and_only_narrow_the_run(season, cli):
     for name in ("a", "b"):
         write_clip(season / f"videos/{name}.mp4", [0])
     assert cli("run", season, "--video", "a.mp4", "--only", "ball_track")[0] == 0
-    assert {path.parent.name for path in season.glob("output/*/part-[ab].parquet")} == {"frames", "detections", "ball_track"}
+    assert {path.parent.name for path in season.glob("output/*/part-[ab].parquet")} == {
+        "frames",
+        "detections",
+        "ball_track",
+    }
     assert not list(season.glob("output/*/part-b.parquet"))
     assert cli("run", season, "--video", "c")[0] == cli("run", season, "--only", "goals")[0] == 2
 
@@ -141,10 +147,14 @@ def test_the_sensor_is_off_by_default_and_adds_partitions(season):
     sensor = build_definitions(Workplace(season)).resolve_sensor_def("throughball_find_videos")
     assert sensor.default_status == dg.DefaultSensorStatus.STOPPED
     with dg.instance_for_test() as instance:
-        assert sensor(dg.build_sensor_context(instance)).dynamic_partitions_requests == [VIDEO_PARTITIONS.build_add_request(["007"])]
+        assert sensor(dg.build_sensor_context(instance)).dynamic_partitions_requests == [
+            VIDEO_PARTITIONS.build_add_request(["007"])
+        ]
 
 
 def test_the_definitions_load_without_torch_beside_a_users_own_modules(tmp_path):
     (tmp_path / "assets.py").write_text("raise SystemExit('the wrong module')")
-    script = "import sys, orchestration.definitions as d; d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
+    script = (
+        "import sys, orchestration.definitions as d; d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -13,12 +13,12 @@ from features.geometry.camera import Places
 from features.geometry.scene import NOWHERE, Floats, Scene, interpolate
 
 MAX_GAP_FRAMES = 14
-_SIGHTING_BONUS = 2.5
+_SIGHTING_BONUS = 3.5
 _RESTART_COST = 9.0
 _TOUCH_COST = 2.0
 _UNTOUCHED_TURN_COST = 4.0
 _REACH_BODIES = 1.2
-_STILL_LAGS = (3, 5, 8)
+_STILL_LAGS = (3, 5, 8, 14, 20)
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,12 @@ def _rewards(scene: Scene, steady: Places, body: Floats, reachable: NDArray[np.b
         pan = np.abs(centre[lag:] - centre[:-lag])[:, None, None]
         unit = body[lag:, :, None]
         same_on_pitch = np.abs(steady[lag:, :, None] - steady[:-lag, None]) < 0.12 * unit + 0.06 * pan
-        same_on_screen = np.abs(scene.balls[lag:, :, None] - scene.balls[:-lag, None]) < scene.size.real / 800
-        for count, same in ((on_pitch, same_on_pitch), (on_screen, same_on_screen & (pan > 0.4 * unit))):
+        same_on_screen = np.abs(scene.balls[lag:, :, None] - scene.balls[:-lag, None]) < scene.size.real / 600
+        for count, same in ((on_pitch, same_on_pitch), (on_screen, same_on_screen & (pan > 0.13 * unit))):
             count[lag:] += same.any(axis=2)
             count[:-lag] += same.any(axis=1)
-    rewards = np.where(on_pitch >= 2, np.minimum(rewards, np.where(reachable, 1.5, 0.1)), rewards)
-    rewards = np.where((on_screen >= 2) & ~reachable, -1.0, rewards)
+    rewards = np.where(on_pitch >= 2, np.minimum(rewards, np.where(reachable & (on_pitch < 5), 1.5, 0.2)), rewards)
+    rewards = np.where(on_screen >= 2 + reachable, -1.0, rewards)
     return np.nan_to_num(rewards, nan=-np.inf)
 
 

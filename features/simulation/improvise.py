@@ -1,7 +1,7 @@
 """Invented ball play among players whose runs are given: exact touches, dribbles, tackles and shots."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -27,14 +27,17 @@ class Improviser:
         time_s, height = start_s, 0.0
         carrier: int | None = int(np.abs(self.players_at(start_s) - self.focus_at(start_s)).argmin())
         while carrier is not None and time_s < end_s:
-            if self.rng.random() > (0.65 if height else 0.22):
+            first_time = self.rng.random() < (0.6 if height else 0.27)
+            if not first_time:
                 time_s, height = self._dribble(carrier, time_s, height), 0.0
             place = self._at_feet(carrier, time_s)
             goal = complex(np.copysign(HALF_LENGTH_M, place.real))
             if self.shoots and self.rng.random() < np.interp(abs(goal - place), [5, 6, 16, 29], [0, 0.7, 0.6, 0]):
                 carrier, time_s, height = self._shoot(Touch(time_s, place, "shot", False, height, carrier), goal)
             else:
-                carrier, time_s, height = self._release(carrier, time_s, place, height)
+                carrier, time_s, height = self._release(
+                    Touch(time_s, place, "pass", False, height, carrier), first_time
+                )
         if carrier is not None:
             self._touches.append(Touch(time_s, self._at_feet(carrier, time_s), "hidden", player=carrier))
         return self._touches
@@ -52,34 +55,35 @@ class Improviser:
             height = 0.0
         return time_s
 
-    def _release(self, carrier: int, time_s: float, place: complex, height: float) -> tuple[int, float, float]:
+    def _release(self, touch: Touch, first_time: bool) -> tuple[int, float, float]:
         """A pass, or now and then a tackle. Returns who has the ball next, when, and at what height."""
-        rng = self.rng
-        distances = np.abs(self.players_at(time_s + 1) - place)
+        rng, time_s, carrier = self.rng, touch.time_s, touch.player
+        distances = np.abs(self.players_at(time_s + 1) - touch.place)
         mates = self.teams == self.teams[carrier]
         close = np.flatnonzero(~mates & (distances < 4))
         kind: TouchKind = "loose" if len(close) and rng.random() < 0.2 else "pass"
         if kind == "loose":
             receiver, duration = int(rng.choice(close)), rng.uniform(0.6, 1.3)
         else:
+            reach_m = 3.5 if rng.random() < (0.6 if first_time else 0.25) else 8  # lay-offs and one-twos are short
             later = self.players_at(time_s + 2)
             weights = (
-                distances**2.2 * np.exp(-distances / 8 - np.abs(later - self.focus_at(time_s + 2)) / 14)
+                distances**2.2 * np.exp(-distances / reach_m - np.abs(later - self.focus_at(time_s + 2)) / 14)
                 * (1 + np.abs(later - self.players_at(time_s + 1)))
                 * np.where(mates, 1, 0.12)
             )  # fmt: skip
             weights[carrier] = 0
             receiver = int(rng.choice(len(weights), p=weights / weights.sum()))
-            speed = min(6.5 + 0.33 * distances[receiver], 19) * rng.lognormal(0, 0.2)
+            speed = min(6 + 0.33 * distances[receiver], 18) * rng.lognormal(0, 0.22)
             duration = max(distances[receiver] / speed, 0.35)
         lofted = kind == "pass" and is_lofted(distances[receiver], duration, rng)
-        self._touches.append(Touch(time_s, place, kind, lofted, height, carrier))
+        self._touches.append(replace(touch, kind=kind, lofted=lofted))
         return receiver, time_s + duration, rng.uniform(0.5, 2.1) if lofted and rng.random() < 0.45 else 0.0
 
     def _shoot(self, shot: Touch, goal: complex) -> tuple[int | None, float, float]:
         """It is blocked, saved, scored or missed. Returns who has the ball next, if anyone, and when."""
         rng = self.rng
-        speed = rng.uniform(9, 16) if shot.height_m > 1.4 else rng.uniform(16, 30)
+        speed = rng.uniform(9, 16) if shot.height_m > 1.4 else rng.uniform(14, 30)
         players = self.players_at(shot.time_s + 0.4)
         outcome = rng.choice(["blocked", "saved", "scored", "missed"], p=[0.15, 0.3, 0.35, 0.2])
         target = goal + 1j * rng.uniform(-3.4, 3.4) * (2.2 if outcome == "missed" else 1)

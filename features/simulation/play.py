@@ -73,8 +73,11 @@ def _flight(start: Touch, end: Touch, elapsed_s: Floats, rng: Generator) -> tupl
     swerve = rng.normal(0, 0.08 if start.lofted else 0.02) * along * (1 - along)
     height = start.height_m + (end.height_m - start.height_m) * share
     if start.lofted:
-        # One arc, or an arc and a bounce; a driven ball stays lower than gravity alone would let it.
-        first = duration if end.height_m or rng.random() < 0.55 else duration * rng.uniform(0.6, 0.8)
-        arc = np.where(elapsed_s < first, elapsed_s * (first - elapsed_s), (elapsed_s - first) * (duration - elapsed_s))
-        height = height + GRAVITY / 2 * arc * rng.uniform(0.65, 1.0)
+        # Up to three arcs, each shorter than the last; a driven ball stays lower than gravity alone would let it.
+        arcs = rng.uniform(0.45, 0.65) ** np.arange(1 if end.height_m else rng.choice([1, 2, 3], p=[0.4, 0.35, 0.25]))
+        bounces = np.r_[0, np.cumsum(arcs)] * duration / arcs.sum()
+        arc = np.minimum(np.searchsorted(bounces, elapsed_s, "right"), len(arcs))
+        rise = (elapsed_s - bounces[arc - 1]) * (bounces[arc] - elapsed_s)
+        height = height + GRAVITY / 2 * rise * rng.uniform(0.65, 1.0)
+        along = 0.5 * along + 0.5 * np.interp(elapsed_s, bounces, np.r_[0, np.cumsum(arcs**1.6)] / (arcs**1.6).sum())
     return start.place + (end.place - start.place) * (along + 1j * swerve), height

@@ -58,10 +58,10 @@ def _ball(play: Play, camera: VirtualCamera, feet: Places, heights: Floats, rng:
     )
     in_crowd = (np.abs(backdrop.real) > HALF_LENGTH_M + 3) | (np.abs(backdrop.imag) > HALF_WIDTH_M + 3)
     chance = rng.random(place.shape)
-    lost = (behind & (chance < 0.7)) | (beside & (chance < rng.uniform(0, 0.3))) | (in_crowd & (chance < 0.85))
-    lost |= wander(place.shape, rng.uniform(0.7, 3), rng) > rng.uniform(0.8, 2.8)
+    lost = (behind & (chance < 0.7)) | (beside & (chance < rng.uniform(0, 0.2))) | (in_crowd & (chance < 0.85))
+    lost |= wander(place.shape, rng.uniform(0.7, 3), rng) > rng.uniform(1.0, 3.5)
     logit = (
-        rng.uniform(0, 4)
+        rng.uniform(-0.5, 4.5)
         + 1.2 * wander(place.shape, 2, rng)
         + rng.normal(0, 1, place.shape)
         - 1.5 * (beside | in_crowd)
@@ -73,7 +73,7 @@ def _clutter(camera: VirtualCamera, feet: Places, heights: Floats, rng: Generato
     """Boots and heads, things that lie still, and specks."""
     frames, people = feet.shape
     on_body = np.where(rng.random(people) < 0.85, -0.05j, -0.9j) + _scatter(feet.shape, rng) * 0.08
-    body_logits = rng.uniform(-8, -5.3) + rng.normal(0, 1, people) + rng.normal(0, 1.7, feet.shape)
+    body_logits = rng.uniform(-9, -5.3) + rng.normal(0, 1.2, people) + rng.normal(0, 1.8, feet.shape)
     marks = np.tile(np.r_[0, 41.5, -41.5, camera.aim[frames // 2] + _scatter((2,), rng) * 14], (frames, 1))
     mark_logits = rng.normal(-3.5, 2.5, 5) + wander(marks.shape, 2, rng) + rng.normal(0, 0.7, marks.shape)
     specks = rng.random((frames, 3, 2)) @ [PICTURE.real, 1j * PICTURE.imag]

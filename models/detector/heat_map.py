@@ -33,7 +33,7 @@ class HeatMapDetector:
         size = (architecture.PATCH_PX, architecture.PATCH_PX)
         patches = np.stack([cv2.getRectSubPix(picture, size, (x - 0.5, y - 0.5)) for x, y in centres.tolist()])
         verdict = self._look(patches)[0][:, :, 0, 0]
-        score = sigmoid(peaks[:, 2] + verdict[:, 0] * 0.6)
+        score = sigmoid(0.7 * peaks[:, 2] + verdict[:, 0] - 2.0)  # a logistic fit on validation frames
         places = centres + verdict[:, 1:]
         balls = np.column_stack([places, np.full_like(places, _BALL_BOX_PX), score])[np.argsort(-score, kind="stable")]
         same = np.linalg.norm(balls[:, None, :2] - balls[:, :2], axis=2) < _SAME_BALL_PX

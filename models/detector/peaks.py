@@ -8,7 +8,7 @@ from features.geometry.detections import MAX_PLAYERS, Boxes
 from models.detector.architecture import BALL_STRIDE, PLAYER_STRIDE, PLAYER_UNIT_PX
 
 _BALL_FLOOR_LOGIT = -3.5
-_PLAYER_FLOOR_LOGIT = -0.85
+_PLAYER_FLOOR_LOGIT = -0.4
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float32]:

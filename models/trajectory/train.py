@@ -74,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracking", type=Path, help="holds metrica_game1.tracking.parquet and .raw_events.csv")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--episodes", type=int, default=24000)
+    parser.add_argument("--episodes", type=int, default=20000)
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
