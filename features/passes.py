@@ -16,7 +16,7 @@ def pass_ids(key: str, start_s: Floats) -> list[str]:
 
 def ball_places(ball_track: pa.Table, start_s: Floats, end_s: Floats) -> dict[str, Floats]:
     """The `_px` columns of a pass: the ball at both its ends, or NaN where it is lost."""
-    ball, shots, columns = places(ball_track), numbers(ball_track, "camera_shot"), {}
+    ball, shots, columns = places(ball_track), numbers(ball_track, "camera_shot"), dict[str, Floats]()
     for end, times_s in (("start", start_s), ("end", end_s)):
         position = np.clip(np.nan_to_num(times_s) * FPS, 0, len(ball) - 1)
         before, after = np.floor(position).astype(int), np.ceil(position).astype(int)

@@ -30,13 +30,13 @@ class Folders(Section):
 
 class DetectorSettings(Section):
     weights: Place | None = None
-    image_size: int = Field(1280, ge=32, le=4096, multiple_of=32)
+    image_size: int = Field(default=1280, ge=32, le=4096, multiple_of=32)
 
 
 class Inference(Section):
     precision: Literal["int8", "fp32"] = "int8"
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    threads: int | None = Field(None, ge=1, le=256)
+    threads: int | None = Field(default=None, ge=1, le=256)
 
     @property
     def cores(self) -> int:
@@ -50,7 +50,7 @@ class EmbeddingSettings(Section):
 
 
 class PassSettings(Section):
-    min_confidence: float | None = Field(None, gt=0, le=1)
+    min_confidence: float | None = Field(default=None, gt=0, le=1)
 
 
 class Settings(Section):

@@ -77,7 +77,7 @@ def _best_runs(
     restarted = np.zeros((frames, slots), bool)
     best_total, best = _RESTART_COST / 2, -1  # the first run starts at half price
     each = np.arange(slots)
-    for t in np.flatnonzero(np.isfinite(rewards).any(axis=1)):
+    for t in np.flatnonzero(np.isfinite(rewards).any(axis=1)).tolist():
         restarted[t], came_from[t], total[t] = True, best, best_total - _RESTART_COST
         if t:
             past = slice(max(t - MAX_GAP_FRAMES - 1, 0), t)

@@ -29,7 +29,7 @@ class CameraPath:
     @classmethod
     def from_steps(cls, scale: Places, shift: Places) -> "CameraPath":
         """From each frame's `Motion` since the frame before; the first is `STILL`."""
-        total = np.cumprod(scale)
+        total = np.asarray(np.cumprod(scale), complex)
         return cls(total, total * np.cumsum(shift / total))
 
     def steady(self, places: Places) -> Places:

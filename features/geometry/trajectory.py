@@ -3,6 +3,8 @@
 Lengths are in player heights and the camera's motion is removed, so no stadium, zoom or resolution shows in it.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -68,7 +70,7 @@ def trajectory_features(scene: Scene, track: BallTrack) -> NDArray[np.float32]:
     return np.column_stack(columns).astype(np.float32)
 
 
-def _shifted(values: NDArray[np.generic], lag: int) -> NDArray[np.generic]:
+def _shifted(values: NDArray[Any], lag: int) -> NDArray[Any]:
     return values[np.clip(np.arange(len(values)) + lag, 0, len(values) - 1)]
 
 
@@ -92,4 +94,4 @@ def _player_velocity(everyone: Places, player: Places, to_bodies: Places) -> Pla
         step = steps[np.arange(len(player)), np.abs(steps).argmin(axis=1)]
         plausible = np.abs(step) < 1.2
         total, count = total + step * plausible / lag, count + plausible
-    return total / np.maximum(count, 1)
+    return np.asarray(total / np.maximum(count, 1), complex)

@@ -81,7 +81,7 @@ class MetricaGame:
         self, start_s: float, end_s: float, first: complex | None, following: complex | None, rng: Generator
     ) -> list[Touch]:
         """Dribble touches along the tracked ball. While play is stopped, it is hidden or waits for the restart."""
-        touches, time_s, waits_s = [], start_s, rng.uniform(0.5, 5)
+        touches, time_s, waits_s = list[Touch](), start_s, rng.uniform(0.5, 5)
         while time_s < end_s - 0.2:
             place = complex(np.interp(time_s, self.times_s, self.ball)) if touches or first is None else first
             step_s = rng.uniform(0.35, 1.3)

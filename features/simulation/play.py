@@ -52,7 +52,7 @@ class Play:
 
 
 def is_lofted(distance_m: float, duration_s: float, rng: Generator) -> bool:
-    return duration_s > 0.5 and rng.random() < np.interp(distance_m, [10, 22, 40], [0.08, 0.25, 0.85])
+    return duration_s > 0.5 and rng.random() < float(np.interp(distance_m, [10, 22, 40], [0.08, 0.25, 0.85]))
 
 
 def wander(shape: tuple[int, ...], memory: float, rng: Generator) -> Floats:

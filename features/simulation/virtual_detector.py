@@ -76,7 +76,7 @@ def _clutter(camera: VirtualCamera, feet: Places, heights: Floats, rng: Generato
     body_logits = rng.uniform(-9, -5.3) + rng.normal(0, 1.2, people) + rng.normal(0, 1.8, feet.shape)
     marks = np.tile(np.r_[0, 41.5, -41.5, camera.aim[frames // 2] + _scatter((2,), rng) * 14], (frames, 1))
     mark_logits = rng.normal(-3.5, 2.5, 5) + wander(marks.shape, 2, rng) + rng.normal(0, 0.7, marks.shape)
-    specks = rng.random((frames, 3, 2)) @ [PICTURE.real, 1j * PICTURE.imag]
+    specks = np.asarray(rng.random((frames, 3, 2)) @ [PICTURE.real, 1j * PICTURE.imag], complex)
     return [
         (feet + heights * on_body, body_logits),
         (camera.project(marks) + _scatter(marks.shape, rng) * 0.6, mark_logits),

@@ -110,13 +110,14 @@ def probe(path: Path) -> VideoInfo:
 
 
 def _is_cut_short(container: InputContainer, stream: VideoStream, end_s: float, position: int) -> bool:
+    file_size = container.size or 0
     match container.format.name.split(",")[0]:
         case "mov":  # A trimmed MP4 declares more time than it plays, so its index is checked instead.
-            return any(entry.pos + entry.size > container.size for entry in stream.index_entries)
+            return any(entry.pos + entry.size > file_size for entry in stream.index_entries)
         case "avi":  # FFmpeg rescales a short file's duration, but leaves the header's frame count.
             return stream.frames * float(stream.time_base or 0) > end_s + _SLACK_S
         case "mpegts":  # No length is declared; a cut shows only when it falls inside a packet.
-            return all((container.size - position) % size for size in (188, 192, 204))
+            return all((file_size - position) % size for size in (188, 192, 204))
         case "matroska":
             return (container.duration or 0) / av.time_base > end_s + _SLACK_S
     return False

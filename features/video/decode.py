@@ -77,7 +77,7 @@ class Decoder:
         codec.thread_type, codec.thread_count = "AUTO", self._threads
         # AVI stores no display times, so its packets can't say which picture they hold.
         skip = self._skip and codec.name in ("h264", "hevc") and container.format.name != "avi"
-        waiting: deque[av.Packet] = deque()
+        waiting: deque[av.Packet[VideoStream]] = deque()
         stamps: deque[float] = deque(maxlen=2 * _LOOKAHEAD)
         packets = damaged = 0
         for arriving in chain(container.demux(stream), [None]):
@@ -99,14 +99,13 @@ class Decoder:
                     damaged += 1
                     continue
                 for picture in pictures:
-                    assert isinstance(picture, av.VideoFrame)
                     skip = skip and not picture.interlaced_frame
                     picture.pts = picture.best_effort_timestamp
                     yield picture
         if damaged > packets * _MAX_DAMAGED_SHARE + _LOOKAHEAD:
             raise InputError(f"{self.path}: damaged video: {damaged} of {packets} pictures can't be decoded")
 
-    def _follows_a_sample(self, packet: av.Packet, stamps: deque[float]) -> bool:
+    def _follows_a_sample(self, packet: "av.Packet[VideoStream]", stamps: deque[float]) -> bool:
         if self._origin_s is None or packet.pts is None:
             return False
         stamp_s = packet.pts * float(packet.time_base)

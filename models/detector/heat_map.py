@@ -31,7 +31,9 @@ class HeatMapDetector:
             return np.empty((0, 5), np.float32)
         centres = np.rint(peaks[:, :2])
         size = (architecture.PATCH_PX, architecture.PATCH_PX)
-        patches = np.stack([cv2.getRectSubPix(picture, size, (x - 0.5, y - 0.5)) for x, y in centres.tolist()])
+        patches = np.array(
+            [cv2.getRectSubPix(picture, size, (x - 0.5, y - 0.5)) for x, y in centres.tolist()], np.uint8
+        )
         verdict = self._look(patches)[0][:, :, 0, 0]
         score = sigmoid(0.7 * peaks[:, 2] + verdict[:, 0] - 2.0)  # a logistic fit on validation frames
         places = centres + verdict[:, 1:]

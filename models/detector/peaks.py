@@ -34,7 +34,9 @@ def player_boxes(maps: NDArray[np.float32]) -> Boxes:
     width, height = PLAYER_UNIT_PX * np.exp(np.clip([log_width, log_height], -3, 3))
     # A tall player can peak twice; the weaker peak then points at the same centre.
     same = (np.abs(x - x[:, None]) < 0.3 * width) & (np.abs(y - y[:, None]) < 0.3 * height)
-    return np.column_stack([x, y, width, height, sigmoid(logit)])[~np.tril(same, -1).any(axis=1)].astype(np.float32)
+    return np.asarray(
+        np.column_stack([x, y, width, height, sigmoid(logit)])[~np.tril(same, -1).any(axis=1)], np.float32
+    )
 
 
 def _peaks(logits: NDArray[np.float32], floor: float, most: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

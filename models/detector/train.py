@@ -55,7 +55,8 @@ def train_detector(
             ball_map, player_maps = search(pixels)
             weight = player[:, 5:]
             box_error = ((player_maps[:, 1:] - player[:, 1:5]).abs() * weight).sum() / weight.sum().clamp(min=1)
-            return 1.5 * _focal(ball_map, ball_heat) + _focal(player_maps[:, :1], player[:, :1]) + 0.7 * box_error
+            loss: Tensor = 1.5 * _focal(ball_map, ball_heat) + _focal(player_maps[:, :1], player[:, :1])
+            return loss.add(box_error, alpha=0.7)
 
         def look_loss(step: int, rng: Generator) -> Tensor:
             pixels, is_ball, offset = batch(patch_example, PATCH_BATCH, rng)

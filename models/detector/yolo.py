@@ -3,7 +3,7 @@
 import os
 import threading
 from pathlib import Path
-from types import ModuleType
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,7 +15,7 @@ from features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS, Boxes, De
 _FLOORS: dict[Kind, float] = {"ball": 0.02, "player": 0.25}
 
 
-def import_ultralytics(threads: int) -> ModuleType:
+def import_ultralytics(threads: int) -> Any:
     """Ultralytics with no analytics, no installs, no free unpickling, and our thread counts left alone."""
     os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", ULTRALYTICS_SAFE_LOAD="true", YOLO_VERBOSE="false")
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
@@ -60,6 +60,6 @@ class YoloDetector:
             rows = np.column_stack([boxes.xywh, boxes.conf])[
                 np.isin(boxes.cls, self._classes[kind]) & (boxes.conf >= _FLOORS[kind])
             ]
-            return rows[np.argsort(-rows[:, 4], kind="stable")[:most]].astype(np.float32)
+            return np.asarray(rows[np.argsort(-rows[:, 4], kind="stable")[:most]], np.float32)
 
         return Detections(best("ball", BALL_CANDIDATES), best("player", MAX_PLAYERS))

@@ -50,7 +50,7 @@ class NcnnModel:
 
     def _describe(self) -> str:
         """ncnn's text format, in which a result with several readers must go through a Split layer."""
-        lines, blobs, copies = [], 0, {}
+        lines, blobs, copies = [], 0, dict[str, list[str]]()
         for kind, name, inputs, parameters in self._layers:
             readers = sum(layer[2].count(name) for layer in self._layers)
             sources = " ".join(copies[source].pop() for source in inputs)

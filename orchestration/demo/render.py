@@ -68,9 +68,8 @@ def write_video(path: Path, pictures: Iterable[Picture], fps: int) -> None:
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height = SIZE
         for picture in pictures:
-            container.mux(
-                stream.encode(av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), "yuv420p"))
-            )
+            planes: Picture = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(stream.encode())
 
 
