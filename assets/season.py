@@ -6,7 +6,9 @@ from pathlib import Path
 
 from features.errors import InputError, UsageError
 from features.files import content_hash, write_atomically
+from features.labels.files import find_annotations
 from features.settings import SETTINGS_FILE, Settings, load_settings
+from features.tables.label_schemas import EVENTS
 from features.tables.store import Store, fingerprint
 from features.video.discover import find_videos, only_file
 
@@ -21,6 +23,7 @@ class Season:
         settings_file = self.root / SETTINGS_FILE
         self.settings = load_settings(settings_file) if settings_file.exists() else Settings()
         self.videos_folder = self._folder(self.settings.folders.videos)
+        self.events_folder = self._folder(self.settings.folders.events)
         self.store = Store(self._folder(self.settings.folders.output))
         self.state = self.root / ".throughball"
         self._hashes: dict[Path, str] = {}
@@ -30,6 +33,15 @@ class Season:
         if not self.videos_folder.is_dir():
             raise UsageError(f"{self.videos_folder}: no such folder; a season's videos go there")
         return find_videos(self.videos_folder)
+
+    @cached_property
+    def annotations(self) -> tuple[dict[str, list[Path]], list[Path]]:
+        """Each video's annotation files, and the files that name no video."""
+        return find_annotations(self._folder(self.settings.folders.annotations), self.videos)
+
+    @cached_property
+    def events_fingerprint(self) -> str:
+        return fingerprint({key: self.store.fingerprint(EVENTS, key) for key in self.store.keys(EVENTS)})
 
     def video_file(self, key: str) -> Path:
         if key not in self.videos:

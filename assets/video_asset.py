@@ -12,7 +12,8 @@ from assets.recipe import Recipe, Video
 from assets.season import Season
 from features.errors import InputError, UsageError
 from features.progress import Progress, progress_lines
-from features.tables.schemas import VIDEO_TABLES, VIDEOS
+from features.tables.catalogue import VIDEO_TABLES
+from features.tables.schemas import VIDEOS
 from features.tables.table import Table
 from features.videos import failed_video_row
 
@@ -43,6 +44,30 @@ class VideoAsset:
     definition: dg.AssetsDefinition
 
 
+@dataclass(frozen=True)
+class Check:
+    """A warning about a table's rows. `judge` gives whether they pass, and what to show."""
+
+    table: Table
+    name: str
+    description: str
+    judge: Callable[[Video], tuple[bool, dict[str, Any]]]
+
+    @property
+    def spec(self) -> dg.AssetCheckSpec:
+        return dg.AssetCheckSpec(self.name, asset=asset_key(self.table), description=self.description)
+
+    def result(self, video: Video) -> dg.AssetCheckResult:
+        passed, shown = self.judge(video)
+        return dg.AssetCheckResult(
+            passed=passed,
+            asset_key=asset_key(self.table),
+            check_name=self.name,
+            severity=dg.AssetCheckSeverity.WARN,
+            metadata={"video": video.key, **shown},
+        )
+
+
 def asset_key(table: Table) -> dg.AssetKey:
     return dg.AssetKey([PREFIX, table.name])
 
@@ -62,7 +87,13 @@ def asset_spec(table: Table, upstream: tuple[Table, ...], version: int, group: s
 
 
 def video_assets(
-    name: str, group: str, recipes: tuple[Recipe, ...], build: Build, facts: dict[Table, Facts], pool: str | None = None
+    name: str,
+    group: str,
+    recipes: tuple[Recipe, ...],
+    build: Build,
+    facts: dict[Table, Facts],
+    pool: str | None = None,
+    checks: tuple[Check, ...] = (),
 ) -> VideoAsset:
     """One step for several tables; `build` is asked only for the selected ones that are out of date."""
     specs = [asset_spec(recipe.table, recipe.upstream, recipe.version, group) for recipe in recipes]
@@ -74,8 +105,9 @@ def video_assets(
         can_subset=True,
         required_resource_keys={WORKPLACE},
         pool=pool,
+        check_specs=[check.spec for check in checks],
     )
-    def definition(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
+    def definition(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
         workplace: Workplace = getattr(context.resources, WORKPLACE)
         video = Video(workplace.season(), context.partition_key)
         store = video.season.store
@@ -103,19 +135,25 @@ def video_assets(
             yield dg.MaterializeResult(
                 asset_key=asset_key(table), metadata=metadata, data_version=dg.DataVersion(stamp)
             )
+        yield from (check.result(video) for check in checks if check.spec.key in context.selected_asset_check_keys)
 
     return VideoAsset(recipes, definition)
 
 
 def video_asset(
-    recipe: Recipe, group: str, facts: Facts | None = None
+    recipe: Recipe, group: str, facts: Facts | None = None, checks: tuple[Check, ...] = ()
 ) -> Callable[[Callable[[Video], pa.Table]], VideoAsset]:
     """Decorate a function from a video to its rows."""
 
     def decorate(make: Callable[[Video], pa.Table]) -> VideoAsset:
         table = recipe.table
         return video_assets(
-            table.name, group, (recipe,), lambda video, *_: {table: make(video)}, {table: facts} if facts else {}
+            table.name,
+            group,
+            (recipe,),
+            lambda video, *_: {table: make(video)},
+            {table: facts} if facts else {},
+            checks=checks,
         )
 
     return decorate

@@ -28,5 +28,6 @@ def ball_places(ball_track: pa.Table, start_s: Floats, end_s: Floats) -> dict[st
 
 
 def passes_table(base_passes: pa.Table) -> pa.Table:
+    """`passes` for a video that has no events and no annotations."""
     columns = {name: base_passes[name] for name in base_passes.column_names}
     return PASSES.build(**columns, source="detected", review_status="unreviewed")

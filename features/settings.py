@@ -2,9 +2,9 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 
 from features.errors import InputError, UsageError
 from features.files import read_text
@@ -20,11 +20,13 @@ Place = Annotated[Path, AfterValidator(_beside_settings)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 class Folders(Section):
     videos: Path = Path("videos")
+    events: Path = Path("events")
+    annotations: Path = Path("annotations")
     output: Path = Path("output")
 
 
@@ -51,6 +53,37 @@ class EmbeddingSettings(Section):
 
 class PassSettings(Section):
     min_confidence: float | None = Field(default=None, gt=0, le=1)
+    restarts: bool = True
+
+
+class PeriodFacts(Section):
+    period: int = Field(ge=1, le=4)
+    offset_s: float | None = None
+    start_s: float = Field(default=0, ge=0)
+    end_s: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _bounds_need_an_offset(self) -> Self:
+        if self.offset_s is None and (self.start_s or self.end_s):
+            raise ValueError("start_s and end_s need an offset_s")
+        return self
+
+
+class VideoFacts(Section):
+    match: str | None = None
+    periods: tuple[PeriodFacts, ...] = ()
+
+    @model_validator(mode="after")
+    def _periods_need_a_match(self) -> Self:
+        if self.periods and self.match is None:
+            raise ValueError("periods need a match")
+        return self
+
+
+class ProviderFiles(Section):
+    name: Literal["statsbomb", "opta", "statsperform", "sportec", "datafactory", "impect", "metrica"]
+    match: str = Field(min_length=1)
+    files: dict[str, Path] = Field(min_length=1)
 
 
 class Settings(Section):
@@ -59,6 +92,8 @@ class Settings(Section):
     embeddings: EmbeddingSettings = EmbeddingSettings()
     inference: Inference = Inference()
     passes: PassSettings = PassSettings()
+    videos: dict[str, VideoFacts] = {}
+    providers: tuple[ProviderFiles, ...] = ()
 
 
 def load_settings(path: Path) -> Settings:

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from features.tables.schemas import VIDEOS
+from features.tables.table import note_of
 
 MIN_BALL_SEEN_SHARE = 0.25
 
@@ -15,7 +16,13 @@ def ball_seen_share(ball_track: pa.Table) -> float:
 
 
 def done_video_row(
-    path: PurePath, content_hash: str, frames: pa.Table, ball_track: pa.Table, passes: pa.Table
+    path: PurePath,
+    content_hash: str,
+    frames: pa.Table,
+    ball_track: pa.Table,
+    passes: pa.Table,
+    periods: pa.Table,
+    named_match: str | None,
 ) -> pa.Table:
     last, seen = frames[-1:].to_pylist()[0], ball_seen_share(ball_track)
     return VIDEOS.build(
@@ -26,6 +33,8 @@ def done_video_row(
         duration_s=last["until_s"],
         width_px=last["width_px"],
         height_px=last["height_px"],
+        match_id=periods["match_id"][0].as_py() if len(periods) else named_match,
+        sync_note=note_of(periods) or None,
         passes=len(passes),
         ball_seen_share=seen,
         quality="ok" if seen >= MIN_BALL_SEEN_SHARE else "ball_rarely_seen",

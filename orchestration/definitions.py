@@ -6,13 +6,14 @@ from pathlib import Path
 import dagster as dg
 
 from assets.catalogue import VIDEO_ASSETS
+from assets.events import events
 from assets.video_asset import PREFIX, VIDEO_PARTITIONS, WORKPLACE, Workplace
 
-VIDEO_JOB = f"{PREFIX}_video"
+VIDEO_JOB, EVENTS_JOB = f"{PREFIX}_video", f"{PREFIX}_read_events"
 
 
 def build_definitions(workplace: Workplace, *, automated: bool = False) -> dg.Definitions:
-    assets = [asset.definition for asset in VIDEO_ASSETS]
+    assets = [events, *(asset.definition for asset in VIDEO_ASSETS)]
 
     @dg.sensor(
         name=f"{PREFIX}_find_videos",
@@ -27,7 +28,10 @@ def build_definitions(workplace: Workplace, *, automated: bool = False) -> dg.De
 
     return dg.Definitions(
         assets=assets,
-        jobs=[dg.define_asset_job(VIDEO_JOB, assets, description="From one video to its passes.")],
+        jobs=[
+            dg.define_asset_job(VIDEO_JOB, assets, description="From one video to its passes."),
+            dg.define_asset_job(EVENTS_JOB, [events], description="Read the providers' event files."),
+        ],
         sensors=[find_videos],
         resources={WORKPLACE: dg.ResourceDefinition.hardcoded_resource(workplace, "The season's folder.")},
         # A step in a process of its own would spend longer on imports than on its work.

@@ -7,7 +7,7 @@ import dagster as dg
 from assets.season import Season
 from assets.video_asset import VIDEO_PARTITIONS
 from features.files import write_atomically
-from features.tables.schemas import VIDEO_TABLES
+from features.tables.catalogue import TABLES
 
 _CONFIG = b"""\
 telemetry:
@@ -31,7 +31,7 @@ def dagster_home(season: Season) -> Path:
 def open_instance(season: Season) -> dg.DagsterInstance:
     """With a partition for each video, and every table readable."""
     keys = list(season.videos)
-    for table in VIDEO_TABLES:
+    for table in TABLES:
         season.store.prepare(table)
     instance = dg.DagsterInstance.from_config(str(dagster_home(season)))
     instance.add_dynamic_partitions(str(VIDEO_PARTITIONS.name), keys)

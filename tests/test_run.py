@@ -14,7 +14,8 @@ from clips import write_clip
 from assets.season import Season
 from assets.video_asset import VIDEO_PARTITIONS, Workplace, asset_key
 from features.errors import ThroughballError
-from features.tables.schemas import BASE_PASSES, PASSES, VIDEO_TABLES
+from features.tables.catalogue import TABLES, VIDEO_TABLES
+from features.tables.schemas import BASE_PASSES, PASSES
 from orchestration.definitions import VIDEO_JOB, build_definitions
 from orchestration.instance import open_instance
 
@@ -60,7 +61,7 @@ def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
 
 def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
     (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.99\n[inference]\nthreads = 1\n")
-    assert redone(season, cli) == {"base_passes", "passes", "videos"}
+    assert redone(season, cli) == {"base_passes", "alignment", "labels", "passes", "disagreements", "videos"}
 
 
 def test_a_damaged_part_is_made_again_with_the_same_rows(season, cli):
@@ -136,7 +137,7 @@ def test_materialising_everything_reports_fresh_tables_without_redoing_them(seas
     job, before = build_definitions(Workplace(season)).resolve_job_def(VIDEO_JOB), written(season)
     with open_instance(Season(season)) as instance:
         events = job.execute_in_process(instance=instance, partition_key="007").get_asset_materialization_events()
-        assert [event.materialization.metadata["recomputed"].value for event in events] == [False] * len(VIDEO_TABLES)
+        assert [event.materialization.metadata["recomputed"].value for event in events] == [False] * len(TABLES)
         assert written(season) == before
         shutil.rmtree(season / "output" / BASE_PASSES.name)
         with pytest.raises(ThroughballError, match="materialise base_passes before passes"):
@@ -158,3 +159,32 @@ def test_the_definitions_load_without_torch_beside_a_users_own_modules(tmp_path)
         "import sys, orchestration.definitions as d; d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_an_annotation_redoes_only_the_labels_and_is_never_changed(season, cli):
+    (season / "annotations").mkdir()
+    sheet = season / "annotations/007.csv"
+    sheet.write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
+    assert redone(season, cli) == {"periods", "alignment", "labels", "passes", "disagreements", "videos"}
+    assert pd.read_parquet(season / "output/passes").start_s.tolist() == [1.2]
+    clean = pd.read_parquet(season / "output/labels")
+    assert clean.label.tolist() == [0] * 6 + [1] * 7 + [0] * 27
+
+    italian = "Città;;\r\nstart_s;end_s;kind\r\n0;8;reviewed\r\n1,2;2,5;pass\r\n;;\r\n".encode("cp1252")
+    sheet.write_bytes(italian)
+    assert "labels" in redone(season, cli)
+    pd.testing.assert_frame_equal(pd.read_parquet(season / "output/labels"), clean)
+    assert sheet.read_bytes() == italian
+
+
+def test_a_bad_annotation_fails_its_video_alone_until_it_is_removed(season, cli):
+    (season / "annotations").mkdir()
+    (season / "annotations/007.csv").write_text("start_s,end_s\n3,2\n")
+    write_clip(season / "videos/other.mp4", [0])
+    status, printed = cli("run", season)
+    assert status == 1
+    assert "007.csv, row 2" in printed
+    assert statuses(season) == {"007": "failed", "other": "done"}
+    (season / "annotations/007.csv").unlink()
+    assert cli("run", season)[0] == 0
+    assert statuses(season) == {"007": "done", "other": "done"}

@@ -9,11 +9,21 @@ FRAME = Column("frame", COUNT, "The frame's number at 5 fps, from 0.")
 TIME = Column("time_s", SECONDS, "The frame's time: `frame` / 5.")
 PER_FRAME = (VIDEO, FRAME, TIME)
 CAMERA_SHOT = Column("camera_shot", COUNT, "Counts the cuts so far.")
+MATCH = Column("match_id", TEXT, "The provider's match.")
+PERIOD = Column("period", COUNT, "1 and 2 are the halves, 3 and 4 extra time, 5 penalties.")
+PROVIDER_FACTS = (
+    Column("team_id", TEXT, "The provider's id of the team."),
+    Column("team", TEXT, "The team's name."),
+    Column("player_id", TEXT, "The provider's id of the player."),
+    Column("player", TEXT, "The player's name."),
+    Column("completed", FLAG, "The provider says that the pass reached a teammate."),
+    Column("is_restart", FLAG, "A throw-in, corner, goal kick or free kick; a kick-off too, except from Wyscout."),
+)
 PASS_CORE = (
     Column("pass_id", TEXT, "Unique in the season, and the same after a rerun."),
     VIDEO,
     Column("start_s", SECONDS, "The kick."),
-    Column("end_s", SECONDS, "The next touch."),
+    Column("end_s", SECONDS, "The next touch. Null for an annotated start whose end nobody found."),
     Column("confidence", REAL, "The model's probability that a pass starts here."),
     Column("model", TEXT, "The model that found it: its name and version."),
 )
@@ -35,7 +45,8 @@ VIDEOS = Table(
         Column("duration_s", SECONDS, "How long its picture plays."),
         Column("width_px", COUNT, "Its width as displayed."),
         Column("height_px", COUNT, "Its height as displayed."),
-        Column("match_id", TEXT, "The match that it shows."),
+        Column("match_id", TEXT, "The match that it shows, from sync or from the settings."),
+        Column("sync_note", TEXT, "Why it was not synced with any events."),
         Column("passes", COUNT, "Its rows in `passes`."),
         Column("ball_seen_share", REAL, "The share of frames in which the ball was seen."),
         Column(
@@ -121,22 +132,16 @@ PASSES = Table(
     "A pass: the result.",
     (
         *PASS_CORE,
-        Column("source", TEXT, "`detected`."),
-        Column("review_status", TEXT, "`unreviewed`."),
-        Column("match_id", TEXT, "The provider's match."),
-        Column("period", COUNT, "1 and 2 are the halves, 3 and 4 extra time."),
+        Column("source", TEXT, "Where its start comes from: `detected` or `annotated`."),
+        Column("review_status", TEXT, "`unreviewed`; `confirmed` (annotated and detected); `added` (annotated only)."),
+        MATCH,
+        PERIOD,
         Column("period_s", SECONDS, "`start_s` on the provider's clock: seconds into the period."),
         Column("event_id", TEXT, "The provider's event."),
-        Column("team_id", TEXT, "The provider's id of the passer's team."),
-        Column("player_id", TEXT, "The provider's id of the passer."),
+        *PROVIDER_FACTS,
         Column("kit", TEXT, "The passer's kit. Not filled yet."),
-        Column("completed", FLAG, "It reached a teammate."),
-        Column("is_restart", FLAG, "It was a throw-in, corner, goal kick, free kick or kick-off."),
-        Column("in_play", FLAG, "It lies within a period of the match."),
+        Column("in_play", FLAG, "True within a synced period; false before kick-off, at half-time or after the end."),
         Column("is_replay", FLAG, "It is shown in a replay. Not filled yet."),
         *PASS_PLACES,
     ),
 )
-
-VIDEO_TABLES = (VIDEOS, FRAMES, EMBEDDINGS, DETECTIONS, OBJECT_POSITIONS, BALL_TRACK, BASE_SCORES, BASE_PASSES, PASSES)
-"""The tables with a part for each video."""

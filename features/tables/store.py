@@ -22,7 +22,9 @@ def fingerprint(*inputs: object) -> str:
 
 
 def write_parquet(path: Path, table: Table, rows: pa.Table, footer: dict[bytes, str] | None = None) -> None:
-    stamped = rows.replace_schema_metadata({_FORMAT: str(table.format_version), **(footer or {})})
+    stamped = rows.replace_schema_metadata(
+        {**(rows.schema.metadata or {}), _FORMAT: str(table.format_version), **(footer or {})}
+    )
     words = [column.name for column in table.columns if pa.types.is_string(column.type)]
     pq.write_table(stamped, path, compression="zstd", use_dictionary=words)
 
@@ -54,7 +56,15 @@ class Store:
 
     def read(self, table: Table, key: str) -> pa.Table:
         with pq.ParquetFile(self.path(table, key)) as file:
-            return file.read().replace_schema_metadata(None)
+            return file.read()
+
+    def read_all(self, table: Table, columns: list[str] | None = None, **equal: str | None) -> pa.Table:
+        """Every part's rows, or those with these values."""
+        filters = [(name, "=", pa.scalar(value, pa.string())) for name, value in equal.items()] or None
+        paths = [str(self.path(table, key)) for key in sorted(self.keys(table))]
+        if not paths:
+            return table.empty().select(columns or table.schema.names)
+        return pq.read_table(paths, columns=columns, filters=filters, partitioning=None)
 
     def write(self, table: Table, key: str, rows: pa.Table, stamp: str) -> None:
         self.prepare(table)

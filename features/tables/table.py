@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NOTE = b"throughball.note"
 TEXT, FLAG, COUNT, SECONDS, REAL = pa.string(), pa.bool_(), pa.int32(), pa.float64(), pa.float32()
 
 
@@ -36,6 +40,10 @@ class Table:
         rows = next((len(value) for value in values.values() if not _is_single(value)), 1)
         return pa.table([_array(values.get(c.name), c.type, rows) for c in self.columns], schema=self.schema)
 
+    def from_frame(self, frame: "pd.DataFrame") -> pa.Table:
+        """Rows from those of a data frame's columns that the table has."""
+        return self.build(**{name: frame[name] for name in self.schema.names if name in frame})
+
     def empty(self) -> pa.Table:
         return self.schema.empty_table()
 
@@ -43,6 +51,15 @@ class Table:
 def numbers(rows: pa.Table, column: str) -> NDArray[np.float64]:
     """A numeric column, with NaN for null."""
     return np.asarray(rows[column].to_numpy(), float)
+
+
+def with_note(rows: pa.Table, note: str) -> pa.Table:
+    """A remark that is stored in the file's footer, such as why there are no rows."""
+    return rows.replace_schema_metadata({_NOTE: note} if note else None)
+
+
+def note_of(rows: pa.Table) -> str:
+    return str((rows.schema.metadata or {}).get(_NOTE, b"").decode())
 
 
 def _is_single(value: Any) -> bool:

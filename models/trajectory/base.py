@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from features.files import content_hash
 from features.geometry.frame_tables import camera_shots, per_frame, scenes, shot_track
@@ -39,11 +40,7 @@ def base_passes_table(
     frames: pa.Table, ball_track: pa.Table, base_scores: pa.Table, settings: PassSettings
 ) -> pa.Table:
     threshold = settings.min_confidence or load_weights(TRAJECTORY, "trajectory")[1]["min_confidence"]
-    scores = np.column_stack([base_scores[head].to_numpy() for head in HEADS])
-    found = [
-        find_passes(scores[shot], threshold) + np.array([shot.start, shot.start, 0]) for shot in camera_shots(frames)
-    ]
-    start, end, confidence = np.concatenate(found).T
+    start, end, confidence = passes_in(frames, base_scores, threshold).T
     start_s, end_s = np.round(np.minimum(np.array([start, end]) / FPS, numbers(frames, "until_s")[-1]), 3)
     key = frames["video"][0].as_py()
     return BASE_PASSES.build(
@@ -55,3 +52,10 @@ def base_passes_table(
         model=model_name(),
         **ball_places(ball_track, start_s, end_s),
     )
+
+
+def passes_in(frames: pa.Table, base_scores: pa.Table, min_confidence: float) -> NDArray[np.float64]:
+    """(n, 3) of start frame, end frame and confidence, over all camera shots."""
+    scores = np.column_stack([base_scores[head].to_numpy() for head in HEADS])
+    shots = camera_shots(frames)
+    return np.concatenate([find_passes(scores[s], min_confidence) + np.array([s.start, s.start, 0]) for s in shots])

@@ -13,6 +13,7 @@ from features.tables.schemas import PASSES
 from features.tables.table import numbers
 from orchestration.commands.run import run
 from orchestration.demo.match import invent_match
+from orchestration.demo.paperwork import annotation_csv, wyscout_json
 from orchestration.demo.render import Picture, Stadium, render, write_video
 
 KEY, SECONDS, FPS = "reds_blues", 60, 10
@@ -35,12 +36,22 @@ def demo(folder: Path) -> int:
                     yield picture
 
             write_video(video, pictures(), FPS)
+    write_atomically(folder / "events" / "1.json", wyscout_json(1, ("Reds", "Blues"), [(play, -312.4)]))
+    write_atomically(
+        folder / "events" / "2.json", wyscout_json(2, ("Greens", "Whites"), [(invent_match(300, FPS, 2), 0)])
+    )
+    write_atomically(folder / "annotations" / f"{KEY}.csv", annotation_csv(play, 20))
     if status := run(folder, [], []):
         return status
     passes = Season(folder).store.read(PASSES, KEY)
     played = [start for start, _ in play.spans("pass") if start < SECONDS]
     right = len(match_times(numbers(passes, "start_s"), played, 0.5)[0])
-    print(passes.select(["pass_id", "start_s", "end_s", "confidence"])[:8].to_pandas().round(2).to_string(index=False))
+    print(
+        passes.select(["pass_id", "start_s", "end_s", "confidence", "source", "player"])[:8]
+        .to_pandas()
+        .round(2)
+        .to_string(index=False)
+    )
     print(f"Found {right} of the {len(played)} rendered passes, and {len(passes) - right} false ones.")
     print(f"Next: throughball ui {folder}")
     return 0

@@ -1,0 +1,107 @@
+"""Keep `events` in step with the events folder, a part for each file, parsing each file once."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from assets.season import Season
+from features.errors import InputError
+from features.events.sources import EventSource, find_event_sources
+from features.files import write_atomically
+from features.tables.label_schemas import EVENTS
+from features.tables.store import Store, fingerprint
+
+VERSION = 1
+Digests = dict[str, str]
+"""A hash of each period's events, by `<match>/<period>`."""
+
+
+@dataclass
+class Refresh:
+    files: int = 0
+    changed: bool = False
+    problems: list[str] = field(default_factory=list)
+
+
+def is_stale(season: Season) -> bool:
+    """A file with a problem is always stale, so that every run reports it."""
+    try:
+        expected = {
+            source.key: fingerprint(stamp, repeats) for source, stamp, repeats in _plan(season, None)
+        }  # fmt: skip
+    except (InputError, FileNotFoundError):
+        return True
+    return expected != {key: season.store.fingerprint(EVENTS, key) for key in season.store.keys(EVENTS)}
+
+
+def refresh(season: Season) -> Refresh:
+    store, result, kept = season.store, Refresh(), set()
+    for source, stamp, repeats in _plan(season, result.problems):
+        kept.add(source.key)
+        if store.fingerprint(EVENTS, source.key) != fingerprint(stamp, repeats):
+            rows = _parsed(season).read(EVENTS, source.key)
+            rows = rows.filter(pc.invert(pc.is_in(_period_names(rows), pa.array(repeats, pa.string()))))
+            store.write(EVENTS, source.key, rows, fingerprint(stamp, repeats))
+            result.changed = True
+    for key in store.keys(EVENTS) - kept:
+        store.retire([EVENTS], key)
+        result.changed = True
+    result.files = len(kept)
+    return result
+
+
+def _plan(season: Season, problems: list[str] | None) -> Iterator[tuple[EventSource, str, list[str]]]:
+    """Each usable source, its fingerprint, and the periods in it that an earlier file already has.
+
+    Without a list for `problems` it only looks: it parses nothing and raises at the first obstacle.
+    """
+    owners: dict[str, tuple[Path, str]] = {}
+    keys: dict[str, Path] = {}
+    for source in find_event_sources(season.events_folder, season.settings.providers):
+        try:
+            if keys.setdefault(source.key.casefold(), source.path) != source.path:
+                raise InputError(f"{source.path} and {keys[source.key.casefold()]} have the same key; rename one")
+            stamp = fingerprint(
+                VERSION, source.provider, source.match_id, [*map(season.hash_of, source.files.values())]
+            )
+            digests = _digests(season, source, stamp, parse=problems is not None)
+            repeats = [name for name in digests if name in owners]
+            if differing := [name for name in repeats if owners[name][1] != digests[name]]:
+                match, _, period = differing[0].rpartition("/")
+                raise InputError(
+                    f"{source.path}: period {period} of match {match} is also in {owners[differing[0]][0]}, "
+                    "with other events; remove one of them"
+                )
+        except InputError as error:
+            if problems is None:
+                raise
+            problems.append(str(error))
+            continue
+        owners = {name: (source.path, digest) for name, digest in digests.items()} | owners
+        yield source, stamp, repeats
+
+
+def _parsed(season: Season) -> Store:
+    return Store(season.state / "parsed")
+
+
+def _digests(season: Season, source: EventSource, stamp: str, *, parse: bool) -> Digests:
+    note = season.state / "parsed" / f"{stamp}.json"
+    if parse and not (note.exists() and _parsed(season).fingerprint(EVENTS, source.key) == stamp):
+        rows = source.read()
+        _parsed(season).write(EVENTS, source.key, rows, stamp)
+        timed = pa.table({"name": _period_names(rows), "time": rows["period_s"]})
+        groups = timed.group_by("name", use_threads=False).aggregate([("time", "list")]).to_pydict()
+        write_atomically(
+            note, json.dumps(dict(zip(groups["name"], map(fingerprint, groups["time_list"]), strict=True))).encode()
+        )
+    digests: Digests = json.loads(note.read_bytes())
+    return digests
+
+
+def _period_names(rows: pa.Table) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(rows["match_id"], rows["period"].cast(pa.string()), "/")

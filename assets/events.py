@@ -1,0 +1,38 @@
+"""`events`: the whole season's, so that a video can be identified among them."""
+
+from collections.abc import Iterator
+
+import dagster as dg
+import pyarrow.compute as pc
+
+from assets.event_files import VERSION, refresh
+from assets.video_asset import PREFIX, WORKPLACE, Workplace, asset_key, asset_spec
+from features.tables.label_schemas import EVENTS
+
+_READABLE = dg.AssetCheckSpec(
+    "files_readable", asset=asset_key(EVENTS), description="Every event file was read. The others are used regardless."
+)
+
+
+@dg.multi_asset(
+    name=f"{PREFIX}_events",
+    specs=[asset_spec(EVENTS, (), VERSION, "labels")],
+    check_specs=[_READABLE],
+    required_resource_keys={WORKPLACE},
+)
+def events(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+    workplace: Workplace = getattr(context.resources, WORKPLACE)
+    season = workplace.season()
+    result = refresh(season)
+    rows = season.store.read_all(EVENTS, ["match_id", "kind"])
+    yield dg.MaterializeResult(
+        data_version=dg.DataVersion(season.events_fingerprint),
+        metadata={
+            "dagster/row_count": len(rows),
+            "files": result.files,
+            "matches": pc.count_distinct(rows["match_id"]).as_py(),
+            "passes": len(rows.filter(pc.field("kind") == "pass")),
+            "recomputed": result.changed,
+        },
+    )
+    yield dg.AssetCheckResult(passed=not result.problems, metadata={"problems": dg.MetadataValue.json(result.problems)})

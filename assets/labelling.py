@@ -1,0 +1,62 @@
+"""From events and annotations to `periods`, `alignment` and `labels`."""
+
+import pyarrow as pa
+
+from assets import checks
+from assets.recipe import Recipe, Video
+from assets.video_asset import video_asset
+from features.tables.label_schemas import ALIGNMENT, EVENTS, LABELS, PERIODS
+from features.tables.schemas import BASE_PASSES, BASE_SCORES, FRAMES
+from features.video.picture import FPS
+
+_FAINTEST_KICK = 0.2  # sync weighs each kick by its confidence, so doubtful ones help too
+
+
+def label_inputs(video: Video) -> object:
+    return video.annotation_hashes(), video.season.settings.passes.restarts
+
+
+@video_asset(
+    Recipe(
+        PERIODS, 1, (FRAMES, BASE_SCORES, EVENTS), lambda video: (video.annotation_hashes(), video.facts().model_dump())
+    ),
+    "labels",
+    checks=(checks.SYNCED,),
+)
+def periods(video: Video) -> pa.Table:
+    from features.sync.evidence import Kicks
+    from features.sync.periods import CLOCK_COLUMNS, periods_table
+    from models.trajectory.base import passes_in
+
+    start, _, confidence = passes_in(video.read(FRAMES), video.read(BASE_SCORES), _FAINTEST_KICK).T
+    kicks, events = Kicks(start / FPS, confidence), video.season.store.read_all(EVENTS, CLOCK_COLUMNS)
+    return periods_table(video.key, kicks, video.duration_s(), events, video.annotations(), video.facts())
+
+
+@video_asset(
+    Recipe(ALIGNMENT, 1, (FRAMES, BASE_PASSES, EVENTS, PERIODS), Video.annotation_hashes),
+    "labels",
+    checks=(checks.SHARE_MATCHED, checks.RESIDUALS),
+)
+def alignment(video: Video) -> pa.Table:
+    from features.labels.alignment import alignment_table
+
+    stretches = video.read_frame(PERIODS)
+    events = video.season.store.read_all(EVENTS, match_id=stretches.match_id[0]) if len(stretches) else EVENTS.empty()
+    return alignment_table(video.key, events.to_pandas(), stretches, video.annotations(), video.read_frame(BASE_PASSES))
+
+
+@video_asset(
+    Recipe(LABELS, 1, (FRAMES, BASE_PASSES, PERIODS, ALIGNMENT), label_inputs), "labels", checks=(checks.PASS_SHARE,)
+)
+def labels(video: Video) -> pa.Table:
+    from features.labels.pass_vector import labels_table
+
+    return labels_table(
+        video.read(FRAMES),
+        video.read_frame(PERIODS),
+        video.read_frame(ALIGNMENT),
+        video.annotations(),
+        video.read_frame(BASE_PASSES),
+        restarts=video.season.settings.passes.restarts,
+    )

@@ -1,0 +1,95 @@
+"""What people have marked in a video, from all of its annotation files."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from features.errors import InputError
+from features.matching import match_times
+
+MarkKind = Literal["pass", "shot", "not_pass", "unsure"]
+Span = tuple[float, float]
+MAX_MARKS = 50_000
+SAME_MOMENT_S = 0.5
+_END_SLACK_S = 0.25
+
+
+@dataclass(frozen=True)
+class Mark:
+    where: str
+    """Its file and row, for messages."""
+    kind: MarkKind
+    start_s: float
+    end_s: float | None = None
+    event_id: str | None = None
+    is_restart: bool | None = None
+
+
+@dataclass(frozen=True)
+class Annotations:
+    marks: list[Mark] = field(default_factory=list)
+    """In time order."""
+    reviewed: list[Span] = field(default_factory=list)
+    """Stretches in which every open-play pass is marked."""
+    unknown_restarts: list[Span] = field(default_factory=list)
+    """Where a file that leaves restarts out may have passed one over."""
+
+    def starts_s(self) -> NDArray[np.float64]:
+        return np.array([mark.start_s for mark in self.marks], float)
+
+    def over(self, weaker: "Annotations") -> "Annotations":
+        """Both sets together; where they speak of the same event, moment or stretch, this one wins."""
+        ids = {mark.event_id for mark in self.marks if mark.event_id}
+        rejected = [(mark.start_s, mark.end_s) for mark in self.marks if mark.kind == "not_pass" and mark.end_s]
+        overruled = within(weaker.starts_s(), self.reviewed + rejected)
+        overruled[match_times(weaker.starts_s(), self.starts_s(), SAME_MOMENT_S)[0]] = True
+        kept = [m for m, gone in zip(weaker.marks, overruled, strict=True) if not gone and m.event_id not in ids]
+        return Annotations(
+            sorted(self.marks + kept, key=lambda mark: mark.start_s),
+            self.reviewed + weaker.reviewed,
+            self.unknown_restarts + weaker.unknown_restarts,
+        )
+
+
+def checked(path: Path, marks: list[Mark], duration_s: float) -> list[Mark]:
+    """One file's marks in time order, or an error that names the first wrong row."""
+    if len(marks) > MAX_MARKS:
+        raise InputError(f"{path}: more than the limit of {MAX_MARKS} rows")
+    seen: dict[object, str] = {}
+    for mark in marks:
+        check_span(mark.where, mark.start_s, mark.end_s, duration_s)
+        for key, what in ((mark.event_id, f"event id {mark.event_id}"), ((mark.kind, mark.start_s), "start")):
+            if key and seen.setdefault(key, mark.where) != mark.where:
+                raise InputError(f"{mark.where}: duplicate {what}, also in {seen[key].rpartition(', ')[2]}")
+    return sorted(marks, key=lambda mark: mark.start_s)
+
+
+def check_span(where: str, start_s: float, end_s: float | None, duration_s: float) -> None:
+    if end_s is not None and end_s < start_s:
+        raise InputError(f"{where}: it ends at {end_s:g} s, before its start at {start_s:g} s")
+    if start_s < 0 or (end_s or start_s) > duration_s + _END_SLACK_S:
+        raise InputError(
+            f"{where}: {start_s if start_s < 0 else end_s or start_s:g} s is outside the video, "
+            f"which ends at {duration_s:.1f} s. Is the file for another video?"
+        )
+
+
+def spans_between(marks: Iterable[Mark], max_gap_s: float) -> list[Span]:
+    """From each mark to the end of the next, unless so long a gap may be one that nobody watched."""
+    return [
+        (first.start_s, second.end_s or second.start_s)
+        for first, second in pairwise(marks)
+        if 0 <= second.start_s - first.start_s <= max_gap_s
+    ]
+
+
+def within(times_s: ArrayLike, spans: Iterable[Span]) -> NDArray[np.bool_]:
+    """Whether each time lies in some span, its start included and its end not."""
+    starts, ends = np.sort(np.array([span for span in spans if span[1] > span[0]], float).reshape(-1, 2), axis=0).T
+    times = np.asarray(times_s, float) + 1e-6  # frame 3 is at 0.6 s, however that rounds
+    return np.asarray(np.searchsorted(starts, times, "right") > np.searchsorted(ends, times, "right"))

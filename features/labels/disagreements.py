@@ -1,0 +1,50 @@
+"""Where a provider's events and the video differ."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from features.labels.annotations import Annotations, within
+from features.sync.clock import match_clock
+from features.tables.label_schemas import DISAGREEMENTS
+from features.tables.table import numbers
+from features.video.picture import FPS
+
+CONFIDENT = 0.8
+
+
+def disagreements_table(
+    key: str,
+    periods: pd.DataFrame,
+    alignment: pd.DataFrame,
+    passes: pd.DataFrame,
+    annotations: Annotations,
+    ball_track: pa.Table,
+    base_scores: pa.Table,
+) -> pa.Table:
+    unseen = (alignment.kind == "pass") & (alignment.source == "clock")
+    missing = alignment[unseen | ((alignment.kind == "not_pass") & alignment.event_id.notna())]
+    watched = within(missing.start_s, annotations.reviewed) & ~missing.is_restart.eq(True)
+    missing = missing.assign(kind="event_without_pass", annotated=watched | (missing.source == "annotated"))
+    extra = passes[passes.event_id.isna() & passes.period.notna()]
+    extra = extra[(extra.source == "annotated") | (extra.confidence >= CONFIDENT)]
+    extra = extra.assign(kind="pass_without_event", annotated=extra.source == "annotated")
+    rows = pd.concat([part.astype(object) for part in (missing, extra)]).sort_values("start_s", kind="stable")
+
+    time_s = rows.start_s.to_numpy(float)
+    frame = np.clip(np.rint(time_s * FPS).astype(int), 0, len(ball_track) - 1)
+
+    def nearby_sum(values: np.ndarray, reach: int) -> np.ndarray:
+        return np.asarray(np.convolve(values, np.ones(2 * reach + 1))[frame + reach])
+
+    seen = np.isfinite(numbers(ball_track, "confidence"))
+    clock = match_clock(periods, time_s)
+    return DISAGREEMENTS.from_frame(
+        rows.assign(
+            video=key,
+            time_s=time_s,
+            confidence=np.minimum(nearby_sum(numbers(base_scores, "kick"), 2), 1),
+            ball_seen_share=nearby_sum(seen, FPS) / nearby_sum(np.ones(len(seen)), FPS),
+            **{name: clock[name] for name in ("match_id", "period", "period_s")},
+        )
+    )

@@ -1,0 +1,12 @@
+"""Every table."""
+
+from features.tables import label_schemas as label
+from features.tables import schemas as video
+
+VIDEO_TABLES = (
+    *(video.PASSES, video.VIDEOS, video.FRAMES, video.EMBEDDINGS, video.DETECTIONS, video.OBJECT_POSITIONS),
+    *(video.BALL_TRACK, video.BASE_SCORES, video.BASE_PASSES),
+    *(label.PERIODS, label.ALIGNMENT, label.LABELS, label.DISAGREEMENTS),
+)
+"""The tables with a part for each video."""
+TABLES = (*VIDEO_TABLES, label.EVENTS)

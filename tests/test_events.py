@@ -1,0 +1,129 @@
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from features.errors import InputError
+from features.events.sources import find_event_sources
+from features.events.wyscout import read_wyscout
+from features.settings import ProviderFiles
+
+OPEN_PLAY_PASSES = {
+    "2576322": [509, 513], "2576136": [423, 413], "2576084": [415, 312], "2576175": [475, 464],
+    "2576132": [436, 418], "2499773": [395, 377], "5154199": [541, 489],
+}  # fmt: skip
+
+
+def v2(number=1, **changes):
+    event = {"id": number, "matchId": 7, "matchPeriod": "1H", "eventSec": 2.25 * number, "eventName": "Pass"}
+    return event | {"subEventName": "Simple pass", "teamId": 1, "playerId": 5, "tags": [{"id": 1801}]} | changes
+
+
+def v3(number=1, **changes):
+    event = {"id": number, "matchId": 7, "matchPeriod": "2H", "matchTimestamp": "00:45:02.010"}
+    return (
+        event | {"type": {"primary": "pass"}, "player": {"id": 0, "name": None}, "pass": {"accurate": False}} | changes
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "m.json").write_text(content if isinstance(content, str) else json.dumps(content))
+        return read_wyscout(tmp_path / "m.json", []).to_pylist()
+
+    return read
+
+
+def test_pass_counts_in_every_real_layout(real_data):
+    sources = find_event_sources(real_data / "events", ())
+    events = pd.concat(source.read().to_pandas() for source in sources)
+    passes = events[events.kind == "pass"]
+    counted = passes[~passes.is_restart | (passes.provider == "statsbomb")].groupby(["match_id", "period"]).size()
+    assert {match: counted[match].tolist() for match in set(passes.match_id)} == OPEN_PLAY_PASSES | {
+        "15986": [618, 530]
+    }
+    assert passes.team.notna().all()
+    assert passes.player.notna().mean() > 0.98
+    assert not events.player.dropna().str.contains("\\", regex=False).any()
+    assert (events.groupby(["match_id", "period"]).period_s.min() < 10).all()
+    assert passes.x_pct.between(-1, 101).all()
+
+
+def test_a_provider_named_in_the_settings(real_data, tmp_path):
+    files = {"event_data": "a.json", "lineup_data": "b.json"}
+    for name, original in zip(files.values(), ("event", "lineup"), strict=True):
+        shutil.copy(real_data / f"events/statsbomb_15986_{original}.json", tmp_path / name)
+    (source,) = find_event_sources(tmp_path, (ProviderFiles(name="statsbomb", match="final", files=files),))
+    assert set(source.read()["match_id"].to_pylist()) == {"final"}
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        (v2(), {"kind": "pass", "is_restart": False, "completed": True, "period_s": 2.25, "player_id": "5"}),
+        (v2(eventName=3, subEventName=36), {"kind": "pass", "is_restart": True, "subtype": "Throw in"}),
+        (v2(eventName="Free Kick", subEventName="Penalty"), {"kind": "shot", "completed": None}),
+        (v2(playerId=0, matchPeriod="E2"), {"player_id": None, "period": 4}),
+        (v2(positions=[{"x": "31", "y": "46"}]), {"x_pct": 31, "y_pct": 46, "end_x_pct": None}),
+        (v2(matchPeriod="2H", eventSec=2703.5), {"period": 2, "period_s": 3.5}),
+        (v3(), {"period": 2, "period_s": 2.01, "completed": False, "player_id": None}),
+        (v3(matchPeriod="1E", matchTimestamp="01:30:04.500"), {"period": 3, "period_s": 4.5}),
+        (v3(type={"primary": "free_kick", "secondary": ["shot"]}), {"kind": "shot", "is_restart": True}),
+        (v3(type={"primary": "interception"}), {"kind": "other"}),
+    ],
+)
+def test_one_quirk(event, expected, read):
+    assert expected.items() <= read([event])[0].items()
+
+
+def test_null_roster_entries_and_escaped_accents(read):
+    players = {"1": [None, {"player": None}, {"player": {"wyId": 5, "shortName": "I. Konat\\u00e9"}}]}
+    assert read({"events": [v2()], "players": players, "teams": {"1": None}})[0]["player"] == "I. Konaté"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ([v2(), v2()], r"event 2 \(id 1\): an earlier event has the same id"),
+        ([v2(), v2(2, eventSec="soon")], r"\$\[1\]\.eventSec"),
+        ([v2(matchPeriod="3H")], "event 1 .*matchPeriod"),
+        ([v2(eventSec=1e12)], "event 1 .*within 3 hours"),
+        ([], "holds no events"),
+        ('[{"id": 1, "matchId"', "cut short"),
+        ('{"events": [], "x": ' + "[" * 100_000, "nested too deeply"),
+    ],
+    ids=range(7),
+)
+def test_bad_events_are_reported_with_file_and_row(content, message, read):
+    with pytest.raises(InputError, match=rf"m\.json.*{message}"):
+        read(content)
+
+
+def test_the_season_reads_each_file_once_and_outlives_a_bad_one(cli, tmp_path):
+    for folder in ("videos", "events"):
+        (tmp_path / folder).mkdir()
+
+    def write(name, events):
+        (tmp_path / "events" / name).write_text(json.dumps(events))
+
+    def matches():
+        return pd.read_parquet(tmp_path / "output/events").match_id.sort_values().tolist()
+
+    write("a.json", [v2()])
+    write("season.json", [v2(), v2(2, matchId=8)])
+    assert cli("run", tmp_path)[0] == 0
+    assert matches() == ["7", "8"]
+    parsed = tmp_path / ".throughball/parsed/events/part-season.parquet"
+    parsed_at = parsed.stat().st_mtime_ns
+
+    write("a.json", {"error": "quota"})
+    write("z.json", [v2(3, matchId=8)])
+    for _ in range(2):
+        status, printed = cli("run", tmp_path)
+        assert status == 1
+        assert "a.json" in printed
+        assert "z.json: period 1 of match 8 is also in" in printed
+    assert matches() == ["7", "8"]
+    assert parsed.stat().st_mtime_ns == parsed_at
