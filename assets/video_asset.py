@@ -1,5 +1,6 @@
 """From recipes to Dagster assets that are partitioned by video and skip what is fresh."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,11 @@ class Check:
 
     @property
     def spec(self) -> dg.AssetCheckSpec:
-        return dg.AssetCheckSpec(self.name, asset=asset_key(self.table), description=self.description)
+        # Checks by partition are a preview in Dagster; without them, the last video's result hides the others'.
+        with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+            return dg.AssetCheckSpec(
+                self.name, asset=asset_key(self.table), description=self.description, partitions_def=VIDEO_PARTITIONS
+            )
 
     def result(self, video: Video) -> dg.AssetCheckResult:
         passed, shown = self.judge(video)
@@ -64,7 +69,7 @@ class Check:
             asset_key=asset_key(self.table),
             check_name=self.name,
             severity=dg.AssetCheckSeverity.WARN,
-            metadata={"video": video.key, **shown},
+            metadata=shown,
         )
 
 

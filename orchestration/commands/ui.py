@@ -24,4 +24,4 @@ def ui(root: Path, host: str, port: int) -> NoReturn:
     os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
     print(f"Dagster's UI will be at http://{host}:{port}", flush=True)
     options = ["--workspace", "workspace.yaml", "--host", host, "--port", str(port), "--log-level", "warning"]
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", "dev", *options])
+    os.execv(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options])
