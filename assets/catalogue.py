@@ -1,6 +1,6 @@
-"""Every asset that is partitioned by video, upstream first."""
+"""Every partitioned asset, upstream first."""
 
-from assets import decoding, labelling, results, tracking
+from assets import decoding, evaluation, labelling, results, tracking, training
 
 VIDEO_ASSETS = (
     decoding.decoded,
@@ -15,4 +15,5 @@ VIDEO_ASSETS = (
     results.disagreements,
     results.videos,
 )
-RECIPES = [recipe for asset in VIDEO_ASSETS for recipe in asset.recipes]
+TRIAL_ASSETS = (training.training, evaluation.predictions, evaluation.metrics)
+RECIPES = [recipe for asset in (*VIDEO_ASSETS, *TRIAL_ASSETS, training.search) for recipe in asset.recipes]

@@ -4,9 +4,9 @@ from typing import Any
 
 import dagster as dg
 
-from assets.recipe import Video
-from assets.video_asset import Check
-from features.tables.label_schemas import ALIGNMENT, EVENTS, LABELS, PERIODS
+from assets.table_asset import Check
+from assets.video import Video
+from features.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
 from features.tables.table import note_of
 from reports import sync_plots
 from reports.figures import markdown_image
@@ -25,7 +25,7 @@ def _plot(png: bytes) -> dg.MetadataValue[str | None]:
 def _synced(video: Video) -> Judgement:
     rows = video.read(PERIODS)
     if not len(rows):
-        return not video.season.store.keys(EVENTS), {"note": note_of(rows)}
+        return not video.season.has_events(), {"note": note_of(rows)}
     stretches = rows.drop_columns(["video", "match_id"]).to_pylist()
     return True, {"match": rows["match_id"][0].as_py(), "stretches": dg.MetadataValue.json(stretches)}
 

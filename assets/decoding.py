@@ -8,35 +8,19 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.recipe import Recipe, Video
-from assets.video_asset import PREFIX, video_assets
+from assets.feature_settings import detector_settings, embedding_settings
+from assets.recipe import Recipe
+from assets.table_asset import table_assets
+from assets.video import Video
 from features.progress import Progress
 from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
 from features.tables.table import Table
-from models.weights_file import RESNET18_RANGES, detector_file
 
 _DECODER_VERSION = 1
 
 
 def _pictures(video: Video) -> object:
     return video.content_hash(), _DECODER_VERSION
-
-
-def _embedding_inputs(video: Video) -> object:
-    season = video.season
-    own = season.settings.embeddings.weights
-    return (
-        _pictures(video),
-        season.settings.inference.precision,
-        season.hash_of(RESNET18_RANGES),
-        own and season.hash_of(own),
-    )
-
-
-def _detection_inputs(video: Video) -> object:
-    settings, file = video.season.settings, detector_file(video.season.settings)
-    option = settings.detector.image_size if file.suffix.lower() == ".pt" else settings.inference.precision
-    return _pictures(video), video.season.hash_of(file), option
 
 
 def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table, pa.Table]:
@@ -67,15 +51,15 @@ def _detection_facts(rows: pa.Table) -> dict[str, Any]:
     return {"ball_candidates": balls, "players": len(rows) - balls}
 
 
-decoded = video_assets(
+decoded = table_assets(
     "decode",
     "video",
     (
-        Recipe(FRAMES, 1, inputs=_pictures),
-        Recipe(EMBEDDINGS, 1, inputs=_embedding_inputs),
-        Recipe(DETECTIONS, 1, inputs=_detection_inputs),
+        Recipe(Video, FRAMES, 1, inputs=_pictures),
+        Recipe(Video, EMBEDDINGS, 1, inputs=lambda video: (_pictures(video), embedding_settings(video.season))),
+        Recipe(Video, DETECTIONS, 1, inputs=lambda video: (_pictures(video), detector_settings(video.season))),
     ),
     _decode,
     {FRAMES: _frame_facts, DETECTIONS: _detection_facts},
-    pool=f"{PREFIX}_decode",
+    pool="decode",
 )

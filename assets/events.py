@@ -6,7 +6,8 @@ import dagster as dg
 import pyarrow.compute as pc
 
 from assets.event_files import VERSION, refresh
-from assets.video_asset import PREFIX, WORKPLACE, Workplace, asset_key, asset_spec
+from assets.names import PREFIX, WORKPLACE, asset_key, season_of
+from assets.table_asset import asset_spec
 from features.tables.label_schemas import EVENTS
 
 _READABLE = dg.AssetCheckSpec(
@@ -21,8 +22,7 @@ _READABLE = dg.AssetCheckSpec(
     required_resource_keys={WORKPLACE},
 )
 def events(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    workplace: Workplace = getattr(context.resources, WORKPLACE)
-    season = workplace.season()
+    season = season_of(context)
     result = refresh(season)
     rows = season.store.read_all(EVENTS, ["match_id", "kind"])
     yield dg.MaterializeResult(

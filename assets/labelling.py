@@ -1,24 +1,42 @@
 """From events and annotations to `periods`, `alignment` and `labels`."""
 
+from typing import TYPE_CHECKING
+
 import pyarrow as pa
 
 from assets import checks
-from assets.recipe import Recipe, Video
-from assets.video_asset import video_asset
+from assets.recipe import Recipe
+from assets.table_asset import table_asset
+from assets.video import Video
 from features.tables.label_schemas import ALIGNMENT, EVENTS, LABELS, PERIODS
 from features.tables.schemas import BASE_PASSES, BASE_SCORES, FRAMES
 from features.video.picture import FPS
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _FAINTEST_KICK = 0.2  # sync weighs each kick by its confidence, so doubtful ones help too
+
+
+def _sources(video: Video) -> object:
+    return video.annotation_hashes(), video.season.events_fingerprint
 
 
 def label_inputs(video: Video) -> object:
     return video.annotation_hashes(), video.season.settings.passes.restarts
 
 
-@video_asset(
+def aligned(video: Video, detected: "pd.DataFrame") -> pa.Table:
+    from features.labels.alignment import alignment_table
+
+    stretches = video.read_frame(PERIODS)
+    events = video.season.store.read_all(EVENTS, match_id=stretches.match_id[0]) if len(stretches) else EVENTS.empty()
+    return alignment_table(video.key, events.to_pandas(), stretches, video.annotations(), detected)
+
+
+@table_asset(
     Recipe(
-        PERIODS, 1, (FRAMES, BASE_SCORES, EVENTS), lambda video: (video.annotation_hashes(), video.facts().model_dump())
+        Video, PERIODS, 1, (FRAMES, BASE_SCORES, EVENTS), lambda video: (_sources(video), video.facts().model_dump())
     ),
     "labels",
     checks=(checks.SYNCED,),
@@ -33,21 +51,19 @@ def periods(video: Video) -> pa.Table:
     return periods_table(video.key, kicks, video.duration_s(), events, video.annotations(), video.facts())
 
 
-@video_asset(
-    Recipe(ALIGNMENT, 1, (FRAMES, BASE_PASSES, EVENTS, PERIODS), Video.annotation_hashes),
+@table_asset(
+    Recipe(Video, ALIGNMENT, 1, (FRAMES, BASE_PASSES, EVENTS, PERIODS), _sources),
     "labels",
     checks=(checks.SHARE_MATCHED, checks.RESIDUALS),
 )
 def alignment(video: Video) -> pa.Table:
-    from features.labels.alignment import alignment_table
-
-    stretches = video.read_frame(PERIODS)
-    events = video.season.store.read_all(EVENTS, match_id=stretches.match_id[0]) if len(stretches) else EVENTS.empty()
-    return alignment_table(video.key, events.to_pandas(), stretches, video.annotations(), video.read_frame(BASE_PASSES))
+    return aligned(video, video.read_frame(BASE_PASSES))
 
 
-@video_asset(
-    Recipe(LABELS, 1, (FRAMES, BASE_PASSES, PERIODS, ALIGNMENT), label_inputs), "labels", checks=(checks.PASS_SHARE,)
+@table_asset(
+    Recipe(Video, LABELS, 1, (FRAMES, BASE_PASSES, PERIODS, ALIGNMENT), label_inputs),
+    "labels",
+    checks=(checks.PASS_SHARE,),
 )
 def labels(video: Video) -> pa.Table:
     from features.labels.pass_vector import labels_table

@@ -1,20 +1,24 @@
 """What downstream readers come for: `passes`, `disagreements`, and `videos` to say what they cover."""
 
-from pathlib import PurePath
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.labelling import label_inputs
-from assets.recipe import Recipe, Video
+from assets.labelling import aligned, label_inputs
+from assets.recipe import Recipe
+from assets.table_asset import table_asset
 from assets.tracking import pass_facts
-from assets.video_asset import video_asset
+from assets.trained_models import load_model
+from assets.video import Video
+from features.geometry.frame_tables import camera_shots
+from features.passes import detected_passes_table
 from features.tables.label_schemas import ALIGNMENT, DISAGREEMENTS, LABELS, PERIODS
 from features.tables.schemas import (
     BALL_TRACK,
     BASE_PASSES,
     BASE_SCORES,
+    DETECTIONS,
     EMBEDDINGS,
     FRAMES,
     OBJECT_POSITIONS,
@@ -24,33 +28,52 @@ from features.tables.schemas import (
 from features.videos import done_video_row
 
 
-def _relative_path(video: Video) -> PurePath:
-    return video.season.video_file(video.key).relative_to(video.season.videos_folder)
-
-
 def _kinds(rows: pa.Table) -> dict[str, Any]:
     return {group["values"]: group["counts"] for group in pc.value_counts(rows["kind"]).to_pylist()}
 
 
-@video_asset(
-    Recipe(PASSES, 1, (FRAMES, BALL_TRACK, BASE_PASSES, PERIODS, ALIGNMENT), label_inputs), "results", pass_facts
+def _pass_inputs(video: Video) -> object:
+    return label_inputs(video), video.season.settings.passes.model
+
+
+def _pinned_passes(video: Video, version: str) -> pa.Table:
+    from models.classifiers.examples import example
+
+    classifier, frames = load_model(video.season, version), video.read(FRAMES)
+    scores = classifier.scores(example(classifier.design, video.read))
+    found = classifier.passes(scores, camera_shots(frames), video.season.settings.passes.min_confidence)
+    return detected_passes_table(frames, video.read(BALL_TRACK), found, version)
+
+
+@table_asset(
+    Recipe(
+        Video,
+        PASSES,
+        1,
+        (FRAMES, BALL_TRACK, BASE_PASSES, PERIODS, ALIGNMENT),
+        _pass_inputs,
+        with_pinned_model=(EMBEDDINGS, OBJECT_POSITIONS, DETECTIONS),
+    ),
+    "results",
+    pass_facts,
 )
 def passes(video: Video) -> pa.Table:
     from features.labels.corrections import corrected_passes
 
+    settings = video.season.settings.passes
+    detected = (_pinned_passes(video, settings.model) if settings.model else video.read(BASE_PASSES)).to_pandas()
+    # `alignment` always holds the bundled model's passes, so that no model's labels depend on its own output.
+    alignment = (aligned(video, detected) if settings.model else video.read(ALIGNMENT)).to_pandas()
+    track, periods = video.read(BALL_TRACK), video.read_frame(PERIODS)
     return corrected_passes(
-        video.key,
-        video.read_frame(BASE_PASSES),
-        video.read(BALL_TRACK),
-        video.read_frame(PERIODS),
-        video.read_frame(ALIGNMENT),
-        video.annotations(),
-        restarts=video.season.settings.passes.restarts,
+        video.key, detected, track, periods, alignment, video.annotations(), restarts=settings.restarts
     )
 
 
-@video_asset(
-    Recipe(DISAGREEMENTS, 1, (FRAMES, BALL_TRACK, BASE_SCORES, PERIODS, ALIGNMENT, PASSES), Video.annotation_hashes),
+@table_asset(
+    Recipe(
+        Video, DISAGREEMENTS, 1, (FRAMES, BALL_TRACK, BASE_SCORES, PERIODS, ALIGNMENT, PASSES), Video.annotation_hashes
+    ),
     "results",
     _kinds,
 )
@@ -62,17 +85,18 @@ def disagreements(video: Video) -> pa.Table:
     return disagreements_table(video.key, stretches, aligned, found, video.annotations(), track, scores)
 
 
-@video_asset(
+@table_asset(
     # It waits for the graph's every leaf, so that `done` means all of it.
     Recipe(
+        Video,
         VIDEOS,
         1,
         (FRAMES, EMBEDDINGS, OBJECT_POSITIONS, BALL_TRACK, PERIODS, LABELS, PASSES, DISAGREEMENTS),
-        _relative_path,
+        Video.relative_path,
     ),
     "results",
     lambda rows: rows.select(["status", "quality", "passes", "match_id"]).to_pylist()[0],
 )
 def videos(video: Video) -> pa.Table:
     tables = video.read(FRAMES), video.read(BALL_TRACK), video.read(PASSES), video.read(PERIODS)
-    return done_video_row(_relative_path(video), video.content_hash(), *tables, video.facts().match)
+    return done_video_row(video.relative_path(), video.content_hash(), *tables, video.facts().match)

@@ -7,7 +7,7 @@ from pathlib import Path
 from features.errors import InputError, UsageError
 from features.files import content_hash, write_atomically
 from features.labels.files import find_annotations
-from features.settings import SETTINGS_FILE, Settings, load_settings
+from features.settings import SETTINGS_FILE, Preset, Settings, load_settings
 from features.tables.label_schemas import EVENTS
 from features.tables.store import Store, fingerprint
 from features.video.discover import find_videos, only_file
@@ -16,15 +16,21 @@ from features.video.discover import find_videos, only_file
 class Season:
     """It looks at the folders once; make a new one to see later changes."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, preset: Preset = "default") -> None:
         self.root = root.absolute()
         if not self.root.is_dir():
             raise UsageError(f"{root}: no such season folder")
         settings_file = self.root / SETTINGS_FILE
         self.settings = load_settings(settings_file) if settings_file.exists() else Settings()
+        self.settings = self.settings.as_in_the_paper() if preset == "paper" else self.settings
+        self.preset = preset
         self.videos_folder = self._folder(self.settings.folders.videos)
         self.events_folder = self._folder(self.settings.folders.events)
-        self.store = Store(self._folder(self.settings.folders.output))
+        output = self._folder(self.settings.folders.output)
+        self.stores: dict[Preset, Store] = {"default": Store(output), "paper": Store(output / "paper")}
+        self.store = self.stores[preset]
+        self.models_folder = self.store.root / "models"
+        self.report_file = self.store.root / "reports" / "index.html"
         self.state = self.root / ".throughball"
         self._hashes: dict[Path, str] = {}
 
@@ -42,6 +48,9 @@ class Season:
     @cached_property
     def events_fingerprint(self) -> str:
         return fingerprint({key: self.store.fingerprint(EVENTS, key) for key in self.store.keys(EVENTS)})
+
+    def has_events(self) -> bool:
+        return bool(self.store.keys(EVENTS))
 
     def video_file(self, key: str) -> Path:
         if key not in self.videos:

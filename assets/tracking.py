@@ -5,8 +5,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.recipe import Recipe, Video
-from assets.video_asset import video_asset
+from assets.feature_settings import TRACKER_VERSION
+from assets.recipe import Recipe
+from assets.table_asset import table_asset
+from assets.video import Video
 from features.geometry.frame_tables import ball_track_table, object_positions_table
 from features.tables.schemas import BALL_TRACK, BASE_PASSES, BASE_SCORES, DETECTIONS, FRAMES, OBJECT_POSITIONS
 from models.weights_file import TRAJECTORY
@@ -26,18 +28,18 @@ def pass_facts(rows: pa.Table) -> dict[str, Any]:
     return {"mean_confidence": round(pc.mean(rows["confidence"]).as_py() or 0.0, 3)}
 
 
-@video_asset(Recipe(OBJECT_POSITIONS, 1, (FRAMES, DETECTIONS)), "video")
+@table_asset(Recipe(Video, OBJECT_POSITIONS, 1, (FRAMES, DETECTIONS)), "video")
 def object_positions(video: Video) -> pa.Table:
     return object_positions_table(video.read(FRAMES), video.read(DETECTIONS))
 
 
-@video_asset(Recipe(BALL_TRACK, 1, (FRAMES, DETECTIONS)), "video", _track_facts)
+@table_asset(Recipe(Video, BALL_TRACK, TRACKER_VERSION, (FRAMES, DETECTIONS)), "video", _track_facts)
 def ball_track(video: Video) -> pa.Table:
     return ball_track_table(video.read(FRAMES), video.read(DETECTIONS))
 
 
-@video_asset(
-    Recipe(BASE_SCORES, 1, (FRAMES, DETECTIONS, BALL_TRACK), lambda video: video.season.hash_of(TRAJECTORY)),
+@table_asset(
+    Recipe(Video, BASE_SCORES, 1, (FRAMES, DETECTIONS, BALL_TRACK), lambda video: video.season.hash_of(TRAJECTORY)),
     "video",
     _score_facts,
 )
@@ -47,9 +49,13 @@ def base_scores(video: Video) -> pa.Table:
     return base_scores_table(video.read(FRAMES), video.read(DETECTIONS), video.read(BALL_TRACK))
 
 
-@video_asset(
+@table_asset(
     Recipe(
-        BASE_PASSES, 1, (FRAMES, BALL_TRACK, BASE_SCORES), lambda video: video.season.settings.passes.min_confidence
+        Video,
+        BASE_PASSES,
+        1,
+        (FRAMES, BALL_TRACK, BASE_SCORES),
+        lambda video: video.season.settings.passes.min_confidence,
     ),
     "video",
     pass_facts,

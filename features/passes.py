@@ -1,11 +1,11 @@
-"""The `passes` table."""
+"""Passes as rows."""
 
 import numpy as np
 import pyarrow as pa
 
 from features.geometry.frame_tables import places
 from features.geometry.scene import Floats
-from features.tables.schemas import PASSES
+from features.tables.schemas import BASE_PASSES, PASSES
 from features.tables.table import numbers
 from features.video.picture import FPS
 
@@ -25,6 +25,21 @@ def ball_places(ball_track: pa.Table, start_s: Floats, end_s: Floats) -> dict[st
         place = ball[before] + (ball[after] - ball[before]) * (position % 1) + 0 * times_s * (1 + 1j)
         columns |= {f"{end}_x_px": place.real, f"{end}_y_px": place.imag}
     return columns
+
+
+def detected_passes_table(frames: pa.Table, ball_track: pa.Table, found: Floats, model: str) -> pa.Table:
+    """Rows as in `base_passes`, from any model's (n, 3) of start frame, end frame and confidence."""
+    start_s, end_s = np.round(np.minimum(found[:, :2].T / FPS, numbers(frames, "until_s")[-1]), 3)
+    key = frames["video"][0].as_py()
+    return BASE_PASSES.build(
+        pass_id=pass_ids(key, start_s),
+        video=key,
+        start_s=start_s,
+        end_s=end_s,
+        confidence=found[:, 2],
+        model=model,
+        **ball_places(ball_track, start_s, end_s),
+    )
 
 
 def passes_table(base_passes: pa.Table) -> pa.Table:

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
 
@@ -10,6 +10,12 @@ from features.errors import InputError, UsageError
 from features.files import read_text
 
 SETTINGS_FILE = "throughball.toml"
+Preset = Literal["default", "paper"]
+ModelName = Literal[
+    "passnet", "resbi", "trajectory", "trajectory_tuned", "trajectory_embeddings",
+    "random", "most_frequent", "least_frequent",
+]  # fmt: skip
+ScenarioName = Annotated[str, Field(pattern=r"^\w[\w -]{0,59}$")]
 
 
 def _beside_settings(path: Path, info: ValidationInfo) -> Path:
@@ -35,6 +41,10 @@ class DetectorSettings(Section):
     image_size: int = Field(default=1280, ge=32, le=4096, multiple_of=32)
 
 
+class PaperDetector(DetectorSettings):
+    image_size: int = Field(default=416, ge=32, le=4096, multiple_of=32)
+
+
 class Inference(Section):
     precision: Literal["int8", "fp32"] = "int8"
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -54,6 +64,33 @@ class EmbeddingSettings(Section):
 class PassSettings(Section):
     min_confidence: float | None = Field(default=None, gt=0, le=1)
     restarts: bool = True
+    model: str | None = Field(default=None, pattern=r"^\w+-[0-9a-f]{8}$")
+
+
+class HyperParameters(Section):
+    hidden: int | None = Field(default=None, ge=2, le=4096, multiple_of=2)
+    window: int | None = Field(default=None, ge=2, le=1000)
+    rate: float | None = Field(default=None, gt=0, le=1)
+
+
+class Training(Section):
+    models: tuple[ModelName, ...] = get_args(ModelName)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**24)], ...] = Field(default=(0,), min_length=1, max_length=100)
+    epochs: int = Field(default=11, ge=1, le=1000)
+    batch_size: int = Field(default=16, ge=1, le=4096)
+    stride: int = Field(default=3, ge=1)
+    windows_per_epoch: int | None = Field(default=30_000, ge=1)
+    passnet: HyperParameters = HyperParameters()
+    resbi: HyperParameters = HyperParameters()
+
+
+class Scenario(Section):
+    train: tuple[str, ...] = Field(min_length=1)
+    test: tuple[str, ...] = Field(min_length=1)
+
+
+class ReportSettings(Section):
+    footage: Literal["real", "rendered"] = "real"
 
 
 class PeriodFacts(Section):
@@ -94,6 +131,26 @@ class Settings(Section):
     passes: PassSettings = PassSettings()
     videos: dict[str, VideoFacts] = {}
     providers: tuple[ProviderFiles, ...] = ()
+    training: Training = Training()
+    scenarios: dict[ScenarioName, Scenario] = {}
+    report: ReportSettings = ReportSettings()
+    paper_detector: PaperDetector = PaperDetector()
+
+    def as_in_the_paper(self) -> "Settings":
+        """The `paper` preset."""
+        weights = self.paper_detector.weights
+        if weights is None or weights.suffix.lower() != ".pt":
+            raise UsageError(
+                "The paper preset needs an Ultralytics .pt checkpoint in the setting paper_detector.weights"
+            )
+        return self.model_copy(
+            update={
+                "detector": self.paper_detector,
+                "inference": self.inference.model_copy(update={"precision": "fp32"}),
+                "passes": self.passes.model_copy(update={"restarts": False, "model": None}),
+                "training": self.training.model_copy(update={"batch_size": 1, "stride": 1, "windows_per_epoch": None}),
+            }
+        )
 
 
 def load_settings(path: Path) -> Settings:

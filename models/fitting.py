@@ -1,4 +1,4 @@
-"""The training loop that every network here shares."""
+"""The training loop of the bundled networks, whose examples are drawn afresh at each step."""
 
 import hashlib
 import math

@@ -29,6 +29,10 @@ def detector_file(settings: Settings) -> Path:
     return path
 
 
+def model_file(folder: Path, version: str) -> Path:
+    return folder / f"{version}.safetensors"
+
+
 def save_weights(path: Path, kind: str, weights: Weights, **facts: Any) -> None:
     stamp = json.dumps({"kind": kind, "format_version": FORMAT_VERSION, **facts})
     write_atomically(path, save({k: np.ascontiguousarray(v) for k, v in weights.items()}, {"throughball": stamp}))

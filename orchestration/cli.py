@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("season", type=Path, metavar="SEASON", help="a folder that holds videos/")
     run.add_argument("--video", action="append", default=[], metavar="KEY", help="only this video; may be repeated")
     run.add_argument("--only", action="append", default=[], metavar="TABLE", help="only this table and what it needs")
+    run.add_argument("--scenario", action="append", default=[], metavar="NAME", help="train only this scenario")
     run.set_defaults(command=_run)
 
     ui = commands.add_parser("ui", help="serve Dagster's UI for a season")
@@ -47,6 +48,11 @@ def _parser() -> argparse.ArgumentParser:
     ui.add_argument("--host", default="127.0.0.1", help="default: %(default)s; the UI has no login")
     ui.add_argument("--port", type=_positive, default=3000, help="default: %(default)s")
     ui.set_defaults(command=_ui)
+
+    for command in (run, ui):
+        command.add_argument(
+            "--preset", choices=["default", "paper"], default="default", help="`paper` has its own tables"
+        )
 
     train = commands.add_parser("train-detector", help="fit the detector to your own labelled frames")
     train.add_argument("data", type=Path, metavar="DATA.yaml", help="a data set in YOLO's layout")
@@ -89,13 +95,13 @@ def _detect(args: argparse.Namespace) -> int:
 def _run(args: argparse.Namespace) -> int:
     from orchestration.commands.run import run
 
-    return run(args.season, args.video, args.only)
+    return run(args.season, args.video, args.only, args.scenario, args.preset)
 
 
 def _ui(args: argparse.Namespace) -> int:
     from orchestration.commands.ui import ui
 
-    ui(args.season, args.host, args.port)
+    ui(args.season, args.host, args.port, args.preset)
 
 
 def _train_detector(args: argparse.Namespace) -> int:

@@ -5,34 +5,47 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.catalogue import VIDEO_ASSETS
+from assets.catalogue import TRIAL_ASSETS, VIDEO_ASSETS
 from assets.events import events
-from assets.video_asset import PREFIX, VIDEO_PARTITIONS, WORKPLACE, Workplace
+from assets.names import PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS, WORKPLACE, Workplace
+from assets.report import report
+from assets.scenarios import scenarios
+from assets.training import search
 
-VIDEO_JOB, EVENTS_JOB = f"{PREFIX}_video", f"{PREFIX}_read_events"
+VIDEO_JOB, EVENTS_JOB, SCENARIO_JOB, SEARCH_JOB, REPORT_JOB = (
+    f"{PREFIX}_{name}" for name in ("video", "read_events", "scenario", "paper_search", "write_report")
+)
 
 
 def build_definitions(workplace: Workplace, *, automated: bool = False) -> dg.Definitions:
-    assets = [events, *(asset.definition for asset in VIDEO_ASSETS)]
+    per_video, per_trial = ([asset.definition for asset in group] for group in (VIDEO_ASSETS, TRIAL_ASSETS))
 
     @dg.sensor(
-        name=f"{PREFIX}_find_videos",
-        description="Adds a partition for each video in the season's folder.",
+        name=f"{PREFIX}_find_partitions",
+        description="Adds a partition for each of the season's videos and scenarios.",
         minimum_interval_seconds=15,
         default_status=dg.DefaultSensorStatus.RUNNING if automated else dg.DefaultSensorStatus.STOPPED,
     )
-    def find_videos(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        known = set(VIDEO_PARTITIONS.get_partition_keys(dynamic_partitions_store=context.instance))
-        new = [key for key in workplace.season().videos if key not in known]
-        return dg.SensorResult(dynamic_partitions_requests=[VIDEO_PARTITIONS.build_add_request(new)] if new else [])
+    def find_partitions(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        season, requests = workplace.season(), []
+        for partitions, keys in ((VIDEO_PARTITIONS, season.videos), (SCENARIO_PARTITIONS, scenarios(season))):
+            known = set(partitions.get_partition_keys(dynamic_partitions_store=context.instance))
+            if new := [key for key in keys if key not in known]:
+                requests.append(partitions.build_add_request(new))
+        return dg.SensorResult(dynamic_partitions_requests=requests)
 
     return dg.Definitions(
-        assets=assets,
+        assets=[events, *per_video, *per_trial, search.definition, report],
         jobs=[
-            dg.define_asset_job(VIDEO_JOB, assets, description="From one video to its passes."),
+            dg.define_asset_job(
+                VIDEO_JOB, [events, *per_video], description="From one video to its passes and labels."
+            ),
             dg.define_asset_job(EVENTS_JOB, [events], description="Read the providers' event files."),
+            dg.define_asset_job(SCENARIO_JOB, per_trial, description="Train and test one model in one scenario."),
+            dg.define_asset_job(SEARCH_JOB, [search.definition], description="The paper's hyper-parameter search."),
+            dg.define_asset_job(REPORT_JOB, [report], description="Write the HTML report."),
         ],
-        sensors=[find_videos],
+        sensors=[find_partitions],
         resources={WORKPLACE: dg.ResourceDefinition.hardcoded_resource(workplace, "The season's folder.")},
         # A step in a process of its own would spend longer on imports than on its work.
         executor=dg.in_process_executor,
@@ -42,5 +55,6 @@ def build_definitions(workplace: Workplace, *, automated: bool = False) -> dg.De
 @dg.definitions
 def defs() -> dg.Definitions:
     season = os.environ.get("THROUGHBALL_SEASON")
-    workplace = Workplace(Path(season).absolute() if season else None)
+    is_paper = os.environ.get("THROUGHBALL_PRESET") == "paper"
+    workplace = Workplace(Path(season).absolute() if season else None, "paper" if is_paper else "default")
     return build_definitions(workplace, automated=os.environ.get("THROUGHBALL_AUTOMATION") == "on")

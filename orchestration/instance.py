@@ -4,8 +4,8 @@ from pathlib import Path
 
 import dagster as dg
 
+from assets.names import SCENARIO_PARTITIONS, VIDEO_PARTITIONS
 from assets.season import Season
-from assets.video_asset import VIDEO_PARTITIONS
 from features.files import write_atomically
 from features.tables.catalogue import TABLES
 
@@ -22,17 +22,18 @@ concurrency:
 
 def dagster_home(season: Season) -> Path:
     """The user may edit its dagster.yaml; it is written only when missing."""
-    home = season.state / "dagster"
+    home = season.state / ("dagster" if season.preset == "default" else f"dagster-{season.preset}")
     if not (home / "dagster.yaml").exists():
         write_atomically(home / "dagster.yaml", _CONFIG)
     return home
 
 
 def open_instance(season: Season) -> dg.DagsterInstance:
-    """With a partition for each video, and every table readable."""
+    """With a partition for each video and declared scenario, and every table readable."""
     keys = list(season.videos)
     for table in TABLES:
         season.store.prepare(table)
     instance = dg.DagsterInstance.from_config(str(dagster_home(season)))
     instance.add_dynamic_partitions(str(VIDEO_PARTITIONS.name), keys)
+    instance.add_dynamic_partitions(str(SCENARIO_PARTITIONS.name), list(season.settings.scenarios))
     return instance

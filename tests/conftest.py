@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from tiny_yolo import drawn_frame, train_yolo
 
 from orchestration.cli import main
 from orchestration.demo.match import invent_match
@@ -58,3 +59,8 @@ def cli(capsys):
         return status, printed.out + printed.err
 
     return run
+
+
+@pytest.fixture(scope="session")
+def yolo_checkpoint(tmp_path_factory):
+    return train_yolo(tmp_path_factory.mktemp("yolo") / "club.pt", ["bench", "sports ball", "Person"], drawn_frame, 160)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 import torch
+from tiny_yolo import drawn_frame, train_yolo
 
 from features.errors import InputError, UsageError
 from features.geometry.detections import kind_of
@@ -11,69 +12,22 @@ from features.settings import DetectorSettings, Settings
 from models.detector.dataset import load_dataset
 from models.detector.evaluate import evaluate, working_picture
 from models.detector.interface import load_detector
-from models.detector.yolo import import_ultralytics
-
-TINY_YOLO = {
-    "backbone": [[-1, 1, "Conv", [width, 3, stride]] for width, stride in ((8, 2), (16, 2), (32, 2), (32, 1))],
-    "head": [[[-1], 1, "Detect", ["nc"]]],
-}
 
 
 def with_detector(path, **more):
     return Settings(detector=DetectorSettings(weights=path, **more))
 
 
-def drawn_frame(rng, height=96, width=96):
-    """A red player and a white ball on grass, and their (class, x, y, width, height) as shares of the picture."""
-    picture = np.full((height, width, 3), (70, 130, 50), np.uint8)
-    (x, ball_x), (y, ball_y) = rng.integers([[16, 56], [24, 16]], [[36, 84], [72, 80]]).tolist()
-    picture[y - 18 : y + 18, x - 8 : x + 8] = (200, 30, 30)
-    cv2.circle(picture, (ball_x, ball_y), 9, (255, 255, 255), -1)
-    return picture, np.array([[2, x, y, 16, 36], [1, ball_x, ball_y, 19, 19]]) / [1, width, height, width, height]
-
-
-def train_yolo(path, names, example, steps):
-    import_ultralytics(2)
-    from ultralytics.cfg import get_cfg
-    from ultralytics.nn.tasks import DetectionModel
-
-    torch.manual_seed(0)
-    rng = np.random.default_rng(0)
-    model = DetectionModel({**TINY_YOLO, "nc": len(names)}, verbose=False)
-    model.args, model.names = get_cfg(), dict(enumerate(names))
-    optimiser = torch.optim.Adam(model.parameters(), 0.01)
-    for _ in range(steps):
-        pictures, labels = zip(*(example(rng) for _ in range(6)), strict=True)
-        rows = torch.tensor(np.concatenate(labels), dtype=torch.float32)
-        batch = {
-            "img": torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 255,
-            "batch_idx": torch.tensor([i for i, boxes in enumerate(labels) for _ in boxes]),
-            "cls": rows[:, :1],
-            "bboxes": rows[:, 1:],
-        }
-        optimiser.zero_grad()
-        model.loss(batch)[0].sum().backward()
-        optimiser.step()
-    model.criterion = model.args = None
-    torch.save({"model": model, "train_args": {}}, path)
-    return path
-
-
-@pytest.fixture(scope="module")
-def checkpoint(tmp_path_factory):
-    return train_yolo(tmp_path_factory.mktemp("yolo") / "club.pt", ["bench", "sports ball", "Person"], drawn_frame, 160)
-
-
-def test_an_ultralytics_checkpoint_is_mapped_by_class_name(checkpoint):
+def test_an_ultralytics_checkpoint_is_mapped_by_class_name(yolo_checkpoint):
     picture, labels = drawn_frame(np.random.default_rng(99), 96, 128)
-    found = load_detector(with_detector(checkpoint, image_size=128))(picture)
+    found = load_detector(with_detector(yolo_checkpoint, image_size=128))(picture)
     assert found.players[0, :2] == pytest.approx(labels[0, 1:3] * [128, 96], abs=4)
     assert found.balls[0, :2] == pytest.approx(labels[1, 1:3] * [128, 96], abs=4)
 
 
-def test_swapping_the_detector_keeps_the_embeddings(checkpoint, season, cli):
+def test_swapping_the_detector_keeps_the_embeddings(yolo_checkpoint, season, cli):
     before = {path: path.stat().st_mtime_ns for path in season.glob("output/*/part-*")}
-    (season / "throughball.toml").write_text(f"[detector]\nweights = '{checkpoint}'\nimage_size = 320\n")
+    (season / "throughball.toml").write_text(f"[detector]\nweights = '{yolo_checkpoint}'\nimage_size = 320\n")
     assert cli("run", season)[0] == 0
     kept = {path.parent.name for path, written in before.items() if path.stat().st_mtime_ns == written}
     assert {"frames", "embeddings"} <= kept

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 from clips import write_clip
 
+from assets.names import VIDEO_PARTITIONS, Workplace, asset_key
 from assets.season import Season
-from assets.video_asset import VIDEO_PARTITIONS, Workplace, asset_key
 from features.errors import ThroughballError
-from features.tables.catalogue import TABLES, VIDEO_TABLES
+from features.tables.catalogue import VIDEO_TABLES
 from features.tables.schemas import BASE_PASSES, PASSES
 from orchestration.definitions import VIDEO_JOB, build_definitions
 from orchestration.instance import open_instance
@@ -137,7 +137,9 @@ def test_materialising_everything_reports_fresh_tables_without_redoing_them(seas
     job, before = build_definitions(Workplace(season)).resolve_job_def(VIDEO_JOB), written(season)
     with open_instance(Season(season)) as instance:
         events = job.execute_in_process(instance=instance, partition_key="007").get_asset_materialization_events()
-        assert [event.materialization.metadata["recomputed"].value for event in events] == [False] * len(TABLES)
+        assert [event.materialization.metadata["recomputed"].value for event in events] == [False] * (
+            len(VIDEO_TABLES) + 1
+        )
         assert written(season) == before
         shutil.rmtree(season / "output" / BASE_PASSES.name)
         with pytest.raises(ThroughballError, match="materialise base_passes before passes"):
@@ -145,7 +147,7 @@ def test_materialising_everything_reports_fresh_tables_without_redoing_them(seas
 
 
 def test_the_sensor_is_off_by_default_and_adds_partitions(season):
-    sensor = build_definitions(Workplace(season)).resolve_sensor_def("throughball_find_videos")
+    sensor = build_definitions(Workplace(season)).resolve_sensor_def("throughball_find_partitions")
     assert sensor.default_status == dg.DefaultSensorStatus.STOPPED
     with dg.instance_for_test() as instance:
         assert sensor(dg.build_sensor_context(instance)).dynamic_partitions_requests == [

@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.labels.annotations import SAME_MOMENT_S, Annotations, within
+from features.labels.annotations import SAME_MOMENT_S, Annotations
 from features.matching import match_times
+from features.spans import within
 from features.sync.clock import video_clock
 from features.tables.label_schemas import ALIGNMENT
 
@@ -19,7 +20,7 @@ def alignment_table(
     key: str, events: pd.DataFrame, periods: pd.DataFrame, annotations: Annotations, detected: pd.DataFrame
 ) -> pa.Table:
     """`events` are those of the video's match, and `detected` is its `base_passes`."""
-    events = events.assign(clock_s=video_clock(periods, events))
+    events = events.assign(clock_s=video_clock(periods, events), event_kind=events.kind)
     marks = _marks_with_detections(annotations, detected)
     marks["event_id"] = _event_ids(marks, events)
     facts = events.drop(columns="kind").rename(columns={"is_restart": "event_restart"})

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from features.errors import InputError
 from features.matching import match_times
+from features.spans import Span, within
 
 MarkKind = Literal["pass", "shot", "not_pass", "unsure"]
-Span = tuple[float, float]
 MAX_MARKS = 50_000
 SAME_MOMENT_S = 0.5
 _END_SLACK_S = 0.25
@@ -86,10 +86,3 @@ def spans_between(marks: Iterable[Mark], max_gap_s: float) -> list[Span]:
         for first, second in pairwise(marks)
         if 0 <= second.start_s - first.start_s <= max_gap_s
     ]
-
-
-def within(times_s: ArrayLike, spans: Iterable[Span]) -> NDArray[np.bool_]:
-    """Whether each time lies in some span, its start included and its end not."""
-    starts, ends = np.sort(np.array([span for span in spans if span[1] > span[0]], float).reshape(-1, 2), axis=0).T
-    times = np.asarray(times_s, float) + 1e-6  # frame 3 is at 0.6 s, however that rounds
-    return np.asarray(np.searchsorted(starts, times, "right") > np.searchsorted(ends, times, "right"))

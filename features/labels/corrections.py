@@ -4,8 +4,9 @@ import pandas as pd
 import pyarrow as pa
 
 from features.labels.alignment import overruled
-from features.labels.annotations import Annotations, within
+from features.labels.annotations import Annotations
 from features.passes import ball_places, pass_ids
+from features.spans import within
 from features.sync.clock import match_clock
 from features.tables.schemas import PASSES, PROVIDER_FACTS
 

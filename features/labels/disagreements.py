@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from features.labels.annotations import Annotations, within
+from features.labels.annotations import Annotations
+from features.spans import within
 from features.sync.clock import match_clock
 from features.tables.label_schemas import DISAGREEMENTS
 from features.tables.table import numbers

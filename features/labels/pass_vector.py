@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 
 from features.geometry.frame_tables import per_frame
-from features.labels.annotations import Annotations, Span, within
+from features.labels.annotations import Annotations
 from features.labels.disagreements import CONFIDENT
+from features.spans import Span, within
 from features.tables.label_schemas import LABELS
 from features.tables.table import numbers
 from features.video.picture import FPS
@@ -60,7 +61,9 @@ def labels_table(
     paint(
         [(m.start_s, m.end_s) for m in annotations.marks if m.kind in ("shot", "not_pass") and m.end_s], 0, "annotated"
     )
-    paint(_spans(marked.assign(end_s=marked.end_s.fillna(marked.start_s + _SHORTEST_S))), 1, "annotated")
+    own_end = marked.end_source == "annotated"
+    paint(_spans(marked[marked.end_source == "detected"]), 1, "synced")
+    paint(_spans(marked.assign(end_s=marked.end_s.where(own_end, marked.start_s + _SHORTEST_S))), 1, "annotated")
     return LABELS.build(**per_frame(frames), label=label, mask=pd.notna(source), source=source)
 
 

@@ -12,7 +12,8 @@ import charset_normalizer
 
 from features.errors import InputError
 from features.files import read_bytes
-from features.labels.annotations import Annotations, Mark, MarkKind, Span, check_span, checked, spans_between
+from features.labels.annotations import Annotations, Mark, MarkKind, check_span, checked, spans_between
+from features.spans import Span
 
 LIMIT_MB = 10
 LIST_GAP_S = 30.0

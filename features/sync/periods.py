@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from features.errors import InputError
-from features.labels.annotations import SAME_MOMENT_S, Annotations, Mark, within
+from features.labels.annotations import SAME_MOMENT_S, Annotations, Mark
 from features.matching import match_times
 from features.settings import SETTINGS_FILE, VideoFacts
+from features.spans import within
 from features.sync.evidence import MARGIN_S, Kicks, Period
 from features.sync.search import Stretch, Verdict, search
 from features.tables.label_schemas import PERIODS

@@ -1,6 +1,7 @@
 """Every table."""
 
 from features.tables import label_schemas as label
+from features.tables import model_schemas as model
 from features.tables import schemas as video
 
 VIDEO_TABLES = (
@@ -9,4 +10,6 @@ VIDEO_TABLES = (
     *(label.PERIODS, label.ALIGNMENT, label.LABELS, label.DISAGREEMENTS),
 )
 """The tables with a part for each video."""
-TABLES = (*VIDEO_TABLES, label.EVENTS)
+TRIAL_TABLES = (model.TRAINING, model.PREDICTIONS, model.METRICS, model.SEARCH)
+"""The tables with a part for each scenario and model."""
+TABLES = (*VIDEO_TABLES, label.EVENTS, *TRIAL_TABLES)

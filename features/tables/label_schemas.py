@@ -63,6 +63,7 @@ ALIGNMENT = Table(
         PERIOD,
         EVENT_TIME,
         EVENT_ID,
+        Column("event_kind", TEXT, "The event's own `kind`."),
         *PROVIDER_FACTS,
     ),
 )
@@ -73,7 +74,7 @@ LABELS = Table(
         *PER_FRAME,
         Column("label", pa.int8(), "1 during a pass, otherwise 0. It means nothing where `mask` is false."),
         Column("mask", FLAG, "True where the label is known."),
-        Column("source", TEXT, "`annotated` by a person, or `synced`: events snapped to detections. Null if unknown."),
+        Column("source", TEXT, "`annotated` by a person, or `synced`: it rests on our detections. Null if unknown."),
     ),
 )
 DISAGREEMENTS = Table(

@@ -12,7 +12,7 @@ from features.simulation.play import HALF_LENGTH_M, Play
 from features.simulation.virtual_camera import VirtualCamera
 from features.simulation.virtual_detector import observe
 from features.video.picture import FPS
-from models.trajectory.scores import HEADS, WINDOW_FRAMES
+from models.trajectory.scores import HEADS, WINDOW_FRAMES, moments
 
 Array = NDArray[np.float32]
 
@@ -42,17 +42,12 @@ def targets(play: Play) -> Array:
         return np.interp(spans_s, times, np.r_[-100 * FPS, np.arange(len(play.times_s)), len(times) + 100 * FPS])
 
     frames = np.arange(len(play.times_s))[:, None]
-
-    def moments(at: Floats) -> Floats:
-        """Each moment's unit of mass is shared by the two frames around it."""
-        return np.asarray(np.minimum(np.maximum(1 - np.abs(frames - at), 0).sum(axis=1), 1))
-
     passes, shots, doubtful = (in_frames(play.spans(kind)) for kind in ("pass", "shot", "doubtful"))
     heads = {
-        "kick": moments(passes[:, 0]),
+        "kick": moments(passes[:, 0], len(frames)),
         "in_pass": ((frames >= passes[:, 0]) & (frames < passes[:, 1])).any(axis=1),
-        "arrival": moments(passes[:, 1]),
-        "shot": moments(shots[:, 0]),
+        "arrival": moments(passes[:, 1], len(frames)),
+        "shot": moments(shots[:, 0], len(frames)),
     }
     values = np.column_stack([heads[name] for name in HEADS]).astype(np.float32)
     values[((frames > doubtful[:, 0] - 1) & (frames < doubtful[:, 1] - 1)).any(axis=1)] = np.nan

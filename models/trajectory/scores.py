@@ -9,9 +9,18 @@ from models.networks.graph import INPUT, Weights
 from models.networks.ncnn_model import NcnnModel
 
 HEADS = ("kick", "in_pass", "arrival", "shot")
+IN_PASS = HEADS.index("in_pass")
 WINDOW_FRAMES = 56
 LSTM_LAYERS = 2
 _GATE_ORDER = [0, 1, 3, 2]  # torch stores input, forget, cell, output; ncnn has the last two swapped
+
+
+def moments(at: NDArray[np.float64], frames: int) -> NDArray[np.float64]:
+    """What the kick, arrival and shot heads learn: each moment's unit of mass, shared by the two frames around it."""
+    before = np.floor(at).astype(int)
+    index, mass = np.r_[before, before + 1], np.r_[1 - (at - before), at - before]
+    inside = (index >= 0) & (index < frames)
+    return np.minimum(np.bincount(index[inside], mass[inside], frames), 1.0)
 
 
 class TrajectoryModel:

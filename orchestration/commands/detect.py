@@ -21,6 +21,8 @@ from reports.exports import check_export, export_passes
 
 def detect(paths: list[Path], out: Path, settings: Settings) -> int:
     check_export(out)
+    if settings.passes.model:
+        raise UsageError("passes.model pins one of a season's models; use `throughball run` for those")
     videos = _videos(paths)
     perception = Perception(settings.inference.cores, load_detector(settings))
     found, failed = [], []

@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from assets.season import Season
 from features.files import write_atomically
+from features.settings import Preset
 from orchestration.instance import dagster_home, open_instance
 
 _WORKSPACE = b"""\
@@ -15,12 +16,17 @@ load_from:
 """
 
 
-def ui(root: Path, host: str, port: int) -> NoReturn:
-    season = Season(root)
+def ui(root: Path, host: str, port: int, preset: Preset) -> NoReturn:
+    season = Season(root, preset)
     open_instance(season).dispose()
     home = dagster_home(season)
     write_atomically(home / "workspace.yaml", _WORKSPACE)
-    os.environ.update(DAGSTER_HOME=str(home), THROUGHBALL_SEASON=str(season.root), THROUGHBALL_AUTOMATION="on")
+    os.environ.update(
+        DAGSTER_HOME=str(home),
+        THROUGHBALL_SEASON=str(season.root),
+        THROUGHBALL_PRESET=preset,
+        THROUGHBALL_AUTOMATION="on",
+    )
     os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
     print(f"Dagster's UI will be at http://{host}:{port}", flush=True)
     options = ["--workspace", "workspace.yaml", "--host", host, "--port", str(port), "--log-level", "warning"]

@@ -12,8 +12,10 @@ from orchestration.demo.match import TEAMS
 _JITTER_S = 0.2
 
 
-def wyscout_json(match_id: int, team_names: tuple[str, str], halves: list[tuple[Play, float]]) -> bytes:
-    """API v2 events. Each half is a play and its offset: video time minus the provider's."""
+def wyscout_json(
+    match_id: int, team_names: tuple[str, str], halves: list[tuple[Play, float]]
+) -> tuple[bytes, list[list[int]]]:
+    """API v2 events, and each half's ids. A half is a play and its offset: video time minus the provider's."""
     rng = np.random.default_rng(match_id)
     events: list[dict[str, Any]] = []
     for number, (play, offset_s) in enumerate(halves, 1):
@@ -39,16 +41,18 @@ def wyscout_json(match_id: int, team_names: tuple[str, str], halves: list[tuple[
         {"wyId": match_id * 100 + i, "shortName": f"{team_names[side]} no. {i % 11 + 1}"}
         for i, side in enumerate(TEAMS)
     ]
-    return json.dumps({"events": events, "teams": teams, "players": players}, indent=1).encode()
+    ids = [[event["id"] for event in events if event["matchPeriod"] == f"{n + 1}H"] for n in range(len(halves))]
+    return json.dumps({"events": events, "teams": teams, "players": players}, indent=1).encode(), ids
 
 
 def _percent(place: complex) -> dict[str, int]:
     return {"x": round(50 + 50 * place.real / HALF_LENGTH_M), "y": round(50 - 50 * place.imag / HALF_WIDTH_M)}
 
 
-def annotation_csv(play: Play, until_s: float) -> bytes:
-    """The true passes up to `until_s`, with that stretch marked as reviewed."""
+def annotation_csv(play: Play, event_ids: list[int]) -> bytes:
+    """The true passes with their events, and the whole video marked as reviewed."""
+    last_s = play.times_s[-1]
     rows = [
-        f"{start:.2f},{min(end, play.times_s[-1]):.2f},pass" for start, end in play.spans("pass") if start < until_s
+        f"{a:.2f},{min(b, last_s):.2f},pass,{id_}" for (a, b), id_ in zip(play.spans("pass"), event_ids, strict=False)
     ]
-    return "\n".join(["start_s,end_s,kind", f"0,{until_s:g},reviewed", *rows, ""]).encode()
+    return "\n".join(["start_s,end_s,kind,event_id", f"0,{last_s:g},reviewed,", *rows, ""]).encode()

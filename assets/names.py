@@ -1,0 +1,45 @@
+"""Our names in Dagster. They carry a prefix, as they may share a deployment with other people's."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import dagster as dg
+
+from assets.season import Season
+from features.errors import UsageError
+from features.progress import Progress, progress_lines
+from features.settings import Preset
+from features.tables.table import Table
+
+PREFIX = "throughball"
+WORKPLACE = f"{PREFIX}_season"
+VIDEO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_videos")
+SCENARIO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_scenarios")
+
+
+def asset_key(table: Table) -> dg.AssetKey:
+    return dg.AssetKey([PREFIX, table.name])
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """The assets' one resource. Without a `display`, progress goes to the run's log."""
+
+    root: Path | None
+    preset: Preset = "default"
+    display: Progress | None = None
+
+    def season(self) -> Season:
+        if self.root is None:
+            raise UsageError("Set THROUGHBALL_SEASON to the season's folder")
+        return Season(self.root, self.preset)
+
+
+def season_of(context: dg.AssetExecutionContext) -> Season:
+    workplace: Workplace = getattr(context.resources, WORKPLACE)
+    return workplace.season()
+
+
+def progress_of(context: dg.AssetExecutionContext) -> Progress:
+    workplace: Workplace = getattr(context.resources, WORKPLACE)
+    return workplace.display or progress_lines(context.log.info)

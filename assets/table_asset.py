@@ -1,0 +1,134 @@
+"""From recipes to partitioned Dagster assets that skip what is fresh."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic
+
+import dagster as dg
+import pyarrow as pa
+
+from assets.names import PREFIX, VIDEO_PARTITIONS, WORKPLACE, asset_key, progress_of, season_of
+from assets.recipe import P, Recipe
+from features.errors import InputError
+from features.progress import Progress
+from features.tables.catalogue import VIDEO_TABLES
+from features.tables.table import Table
+
+Facts = Callable[[pa.Table], dict[str, Any]]
+"""From a part's rows to metadata for the UI."""
+
+
+@dataclass(frozen=True)
+class TableAsset:
+    recipes: tuple[Recipe[Any], ...]
+    definition: dg.AssetsDefinition
+
+
+@dataclass(frozen=True)
+class Check(Generic[P]):
+    """A warning about a video's rows. `judge` gives whether they pass, and what to show."""
+
+    table: Table
+    name: str
+    description: str
+    judge: Callable[[P], tuple[bool, dict[str, Any]]]
+
+    @property
+    def spec(self) -> dg.AssetCheckSpec:
+        # Checks by partition are a preview in Dagster; without them, the last video's result hides the others'.
+        with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+            return dg.AssetCheckSpec(
+                self.name, asset=asset_key(self.table), description=self.description, partitions_def=VIDEO_PARTITIONS
+            )
+
+    def result(self, part: P) -> dg.AssetCheckResult:
+        passed, shown = self.judge(part)
+        return dg.AssetCheckResult(
+            passed=passed,
+            asset_key=asset_key(self.table),
+            check_name=self.name,
+            severity=dg.AssetCheckSeverity.WARN,
+            metadata=shown,
+        )
+
+
+def asset_spec(table: Table, upstream: tuple[Table, ...], version: int, group: str) -> dg.AssetSpec:
+    def dependency(source: Table) -> dg.AssetDep:
+        many_videos = source in VIDEO_TABLES and table not in VIDEO_TABLES
+        return dg.AssetDep(asset_key(source), partition_mapping=dg.AllPartitionMapping() if many_videos else None)
+
+    columns = [dg.TableColumn(column.name, str(column.type), column.description) for column in table.columns]
+    return dg.AssetSpec(
+        asset_key(table),
+        deps=map(dependency, upstream),
+        description=f"One row: {table.row[0].lower()}{table.row[1:]}",
+        metadata={"dagster/column_schema": dg.TableSchema(columns), "format_version": table.format_version},
+        group_name=f"{PREFIX}_{group}",
+        code_version=str(version),
+        kinds={"parquet"},
+        skippable=True,
+    )
+
+
+def table_assets(
+    name: str,
+    group: str,
+    recipes: tuple[Recipe[P], ...],
+    build: Callable[[P, list[Table], Progress], dict[Table, pa.Table]],
+    facts: dict[Table, Facts],
+    checks: tuple[Check[P], ...] = (),
+    pool: str | None = None,
+) -> TableAsset:
+    """One step for several tables; `build` is asked only for the selected ones that are out of date."""
+    kind = recipes[0].kind
+
+    @dg.multi_asset(
+        name=f"{PREFIX}_{name}",
+        specs=[asset_spec(r.table, r.upstream + r.with_pinned_model, r.version, group) for r in recipes],
+        partitions_def=kind.partitions,
+        can_subset=True,
+        required_resource_keys={WORKPLACE},
+        pool=pool and f"{PREFIX}_{pool}",
+        check_specs=[check.spec for check in checks],
+    )
+    def definition(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
+        part = kind.of_partition(season_of(context), context.partition_key)
+        store = part.season.store
+        selected = [recipe for recipe in recipes if asset_key(recipe.table) in context.selected_asset_keys]
+        try:
+            stamps = {recipe.table: recipe.fingerprint(part) for recipe in selected}
+            stale = [
+                table
+                for table, stamp in stamps.items()
+                if part.stored_fingerprint(table) != stamp and not store.restore(table, part.key, stamp)
+            ]
+            built = build(part, stale, progress_of(context)) if stale else {}
+            for table in stale:
+                store.write(table, part.key, built[table], stamps[table])
+        except InputError as error:
+            part.record_failure(recipes[0].table, str(error))
+            raise
+        for table, stamp in stamps.items():
+            metadata = {
+                "dagster/row_count": store.count(table, part.key),
+                "path": dg.MetadataValue.path(store.path(table, part.key)),
+                "recomputed": table in stale,
+                **(facts[table](part.read(table)) if table in facts else {}),
+            }
+            yield dg.MaterializeResult(
+                asset_key=asset_key(table), metadata=metadata, data_version=dg.DataVersion(stamp)
+            )
+        yield from (check.result(part) for check in checks if check.spec.key in context.selected_asset_check_keys)
+
+    return TableAsset(recipes, definition)
+
+
+def table_asset(
+    recipe: Recipe[P], group: str, facts: Facts | None = None, checks: tuple[Check[P], ...] = ()
+) -> Callable[[Callable[[P], pa.Table]], TableAsset]:
+    """Decorate a function from a part to its rows."""
+    table = recipe.table
+    return lambda make: table_assets(
+        table.name, group, (recipe,), lambda part, *_: {table: make(part)}, {table: facts} if facts else {}, checks
+    )

@@ -1,0 +1,52 @@
+"""A video of a season, as the assets see it."""
+
+from pathlib import Path, PurePath
+
+from assets.names import VIDEO_PARTITIONS
+from assets.recipe import Part
+from features.labels.annotations import Annotations
+from features.labels.files import read_annotations
+from features.settings import VideoFacts
+from features.tables.catalogue import VIDEO_TABLES
+from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES, VIDEOS
+from features.tables.table import Table
+from features.videos import failed_video_row
+
+_FAILED = "failed"
+
+
+class Video(Part):
+    partitions = VIDEO_PARTITIONS
+    tables = VIDEO_TABLES
+
+    def content_hash(self) -> str:
+        return self.season.hash_of(self.season.video_file(self.key))
+
+    def relative_path(self) -> PurePath:
+        return self.season.videos[self.key][0].relative_to(self.season.videos_folder)
+
+    def duration_s(self) -> float:
+        return float(self.read(FRAMES)["until_s"][-1].as_py())
+
+    def facts(self) -> VideoFacts:
+        return self.season.settings.videos.get(self.key, VideoFacts())
+
+    def annotations(self) -> Annotations:
+        return read_annotations(self.key, self.annotation_files(), self.duration_s())
+
+    def annotation_hashes(self) -> list[tuple[str, str]]:
+        return [(path.name, self.season.hash_of(path)) for path in self.annotation_files()]
+
+    def annotation_files(self) -> list[Path]:
+        return self.season.annotations[0].get(self.key, [])
+
+    def has_failed(self) -> bool:
+        return self.stored_fingerprint(VIDEOS) == _FAILED
+
+    def record_failure(self, table: Table, message: str) -> None:
+        if table in (FRAMES, EMBEDDINGS, DETECTIONS):  # whatever is stored came from an earlier file
+            self.season.store.retire(self.tables, self.key)
+        if self.key in self.season.videos:
+            self.season.store.write(
+                VIDEOS, self.key, failed_video_row(self.key, self.relative_path(), message), _FAILED
+            )

@@ -1,0 +1,44 @@
+"""Sync from real pixels: `python -m benchmarks.sync_clips SCRATCH_FOLDER`.
+
+The clips are joined into four minutes. Their labelled passes, shifted and jittered, lie among the real matches.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from assets.season import Season
+from benchmarks.footage import FPS, clips, data_folder, make_footage, pictures
+from features.tables.label_schemas import PERIODS
+from orchestration.commands.run import run
+
+OFFSET_S, JITTER_S, TRIALS = -600.0, 0.5, 10
+
+
+def main(scratch: Path) -> None:
+    root = scratch / "joined"
+    make_footage(root / "videos/joined.mp4", 240)
+    shutil.copytree(data_folder() / "events", root / "events", dirs_exist_ok=True, copy_function=shutil.copyfile)
+    lengths_s = pd.Series({clip.stem: sum(1 for _ in pictures(clip)) / FPS for clip in clips()})
+    labels = pd.read_csv(data_folder() / "clips/passes.csv").query("kind == 'pass'")
+    starts_s = labels.start_s + labels.video.map(lengths_s.cumsum() - lengths_s)
+    own, found = root / "events/clips.json", []
+    for seed in [*range(TRIALS), None]:
+        own.unlink(missing_ok=True)
+        if seed is not None:
+            times_s = starts_s - OFFSET_S + np.random.default_rng(seed).normal(0, JITTER_S, len(starts_s))
+            event = {"matchId": 1, "matchPeriod": "2H", "eventName": "Pass"}
+            own.write_text(json.dumps([event | {"id": n, "eventSec": time_s} for n, time_s in enumerate(times_s)]))
+        run(root, only=["passes"])
+        found.append(
+            Season(root).store.read(PERIODS, "joined").select(["match_id", "offset_s", "evidence"]).to_pylist()
+        )
+    print(f"True offset {OFFSET_S}; the last trial has only decoys", *found, sep="\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

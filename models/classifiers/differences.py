@@ -1,0 +1,30 @@
+"""How a run differs from the paper's."""
+
+from features.settings import Settings
+from models.classifiers.designs import DESIGNS, Design
+
+_ALWAYS = [
+    "Other matches than the paper's.",
+    "ResNet18 is frozen; the authors' code fine-tunes it.",
+    "The epoch and Youden's threshold are chosen on validation data.",
+]
+
+
+def differences(settings: Settings, design: Design, *, synced_labels: bool) -> list[str]:
+    training, weights = settings.training, settings.detector.weights
+    is_yolo = weights is not None and weights.suffix.lower() == ".pt"
+    found = {
+        "Features come from int8 inference.": settings.inference.precision == "int8",
+        f"The detector is {weights.name if weights else 'the bundled one'}; the paper's is YOLOv3 trained on COCO.": (
+            not (is_yolo and weights and "yolov3" in weights.name.lower())
+        ),
+        "Restarts count as passes.": settings.passes.restarts,
+        f"Batches of {training.batch_size}, not 1, with the rate scaled by its square root.": training.batch_size != 1,
+        f"Windows at stride {training.stride}, not 1.": training.stride != 1,
+        f"An epoch takes at most {training.windows_per_epoch} windows.": training.windows_per_epoch is not None,
+        f"{training.epochs} epochs, not 11.": training.epochs != 11,
+        f"{design.title}'s hidden size, window or rate is not Table 1's.": design != DESIGNS[design.name],
+        "Some training labels are synced from events, not annotated.": synced_labels,
+        "The trajectory models are not in the paper.": design.family == "trajectory",
+    }
+    return _ALWAYS + [text for text, applies in found.items() if applies]

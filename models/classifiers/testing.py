@@ -1,0 +1,82 @@
+"""A classifier on test videos: its `predictions` and its `metrics`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from features.geometry.frame_tables import camera_shots, per_frame
+from features.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
+from features.tables.model_schemas import METRICS, PREDICTIONS
+from features.tables.schemas import FRAMES
+from features.tables.table import numbers
+from features.video.picture import FPS
+from models.classifiers.classifier import Classifier
+from models.classifiers.examples import Tables, example, labelled_passes
+from models.metrics.evaluation import Tested, figures
+from models.trajectory.scores import HEADS, IN_PASS
+
+_COLUMNS = {"kick": "kick", "in_pass": "score", "arrival": "arrival"}
+
+
+def predictions_table(by_seed: dict[int, Classifier], read: Tables, trial: dict[str, Any]) -> pa.Table:
+    """One video's rows, for classifiers of one design."""
+    frames, labels, parts = read(FRAMES), read(LABELS), []
+    features = example(next(iter(by_seed.values())).design, read)
+    for seed, classifier in by_seed.items():
+        scores = classifier.scores(features)
+        rows = PREDICTIONS.build(
+            **trial,
+            **per_frame(frames),
+            **{column: scores[:, HEADS.index(head)] for head, column in _COLUMNS.items()},
+            seed=seed,
+            camera_shot=frames["camera_shot"],
+            predicted=scores[:, IN_PASS] >= classifier.threshold,
+            label=pc.if_else(labels["mask"], labels["label"], None),
+            label_source=labels["source"],
+        )
+        parts.append(rows)
+    return pa.concat_tables(parts)
+
+
+def tested(classifier: Classifier, predictions: pa.Table, read: Tables, *, restarts: bool) -> Tested:
+    """From one video's predictions."""
+    scores = np.zeros((len(predictions), len(HEADS)), np.float32)
+    for head, column in _COLUMNS.items():
+        scores[:, HEADS.index(head)] = numbers(predictions, column)
+    alignment, periods = read(ALIGNMENT), read(PERIODS)
+    provider = alignment.filter(pc.field("clock_s").is_valid() & (pc.field("event_kind") == "pass"))
+    provider = provider if restarts else provider.filter(pc.invert(provider["is_restart"]))
+    return Tested(
+        scores=scores[:, IN_PASS],
+        claims=classifier.passes(scores, camera_shots(predictions))[:, :2] / FPS,
+        labels=numbers(predictions, "label") == 1,
+        sources=predictions["label_source"].to_numpy(),
+        passes={
+            basis: labelled_passes(alignment, source, restarts=restarts)
+            for basis, source in (("accuracy", "annotated"), ("agreement", "detected"))
+        },
+        provider_s=numbers(provider, "clock_s"),
+        stretches=list(zip(numbers(periods, "start_s"), numbers(periods, "end_s"), strict=True)),
+    )
+
+
+def metrics_table(
+    classifier: Classifier,
+    predictions: pa.Table,
+    videos: Mapping[str, Tables],
+    trial: dict[str, Any],
+    *,
+    restarts: bool,
+) -> pa.Table:
+    """For all the videos together, and for each."""
+    each = {
+        key: tested(classifier, predictions.filter(pc.field("video") == key), read, restarts=restarts)
+        for key, read in videos.items()
+    }
+    groups = [(None, list(each.values())), *((key, [video]) for key, video in each.items())]
+    rows = [{**trial, "video": key, **row} for key, group in groups for row in figures(group, classifier.threshold)]
+    return METRICS.from_frame(pd.DataFrame(rows)) if rows else METRICS.empty()

@@ -1,0 +1,88 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from features.errors import UsageError
+from features.progress import silent
+from features.settings import Inference, Training
+from models.classifiers.classifier import Classifier
+from models.classifiers.corpus import Corpus
+from models.classifiers.designs import DESIGNS
+from models.classifiers.examples import Example
+from models.classifiers.training import train
+from models.trajectory.scores import IN_PASS
+
+QUICK = replace(DESIGNS["passnet"], hidden=16, window=10, rate=3e-3)
+
+
+def labelled(seed, frames=400):
+    """Feature 0 gives the label away. A third of the frames are masked."""
+    rng = np.random.default_rng(seed)
+    truth = np.repeat(rng.random(frames // 5) < 0.3, 5)
+    features = rng.normal(0, 0.3, (frames, 6)).astype(np.float32)
+    features[:, 0] += truth
+    targets = np.tile(np.where(np.arange(frames) // 20 % 3 == 0, np.nan, truth)[:, None], 4).astype(np.float32)
+    return Example(features, [slice(0, frames)]), targets
+
+
+def fit(design=QUICK, seed=0, video=None):
+    corpus = Corpus([video or labelled(0)], 1, io.BytesIO())
+    return train(design, corpus, Training(epochs=4, stride=1), seed, silent, Inference(device="cpu"))
+
+
+def test_it_learns_and_keeps_the_best_epoch_and_a_validation_threshold():
+    outcome, (example, targets) = fit(), labelled(1)
+    assert outcome.chosen.validation_ap == max(epoch.validation_ap for epoch in outcome.epochs[1:]) > 0.9
+    said, truth = outcome.classifier.scores(example)[:, IN_PASS] >= outcome.classifier.threshold, targets[:, IN_PASS]
+    assert (said == truth)[np.isfinite(truth)].mean() > 0.9
+
+
+def test_masked_frames_are_not_learnt_as_no_pass():
+    example, targets = labelled(0)
+    targets[(targets[:, IN_PASS] == 1) & (np.arange(400) % 5 > 0)] = np.nan  # four in five pass frames
+    example_2, truth = labelled(1)
+    assert fit(video=(example, targets)).classifier.scores(example_2)[truth[:, IN_PASS] == 1, IN_PASS].mean() > 0.4
+
+
+def test_the_seed_decides_the_weights():
+    first, again, other = (fit(seed=seed).classifier.weights["lstm.weight_ih_l0"] for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize(("name", "answer"), [("most_frequent", 0), ("least_frequent", 1)])
+def test_constant_baselines_follow_the_training_labels(name, answer):
+    assert set(fit(DESIGNS[name]).classifier.scores(labelled(1)[0])[:, IN_PASS]) == {answer}
+
+
+@given(st.lists(st.integers(2, 90), min_size=1, max_size=7), st.integers(2, 30), st.integers(1, 40))
+def test_no_window_crosses_a_video_a_cut_or_the_split_and_none_is_left_out(lengths, window, stride):
+    def video(number, frames):
+        place = np.column_stack([np.full(frames, number), np.arange(frames) >= frames // 2, np.arange(frames)])
+        segments = [slice(0, frames // 2), slice(frames // 2, frames)]
+        return Example(place.astype(np.float32), segments), np.zeros((frames, 4), np.float32)
+
+    corpus = Corpus([video(*item) for item in enumerate(lengths)], len(lengths), io.BytesIO())
+    held_out = {tuple(frame) for run in corpus.validation for frame in corpus.features(run)}
+    seen = set()
+    for batch in corpus.batches(window, stride, 8, None, np.random.default_rng(0)):
+        for frames in corpus.load(batch)[0]:
+            assert (np.diff(frames, axis=0) == [0, 0, 1]).all()
+            seen |= set(map(tuple, frames))
+    assert held_out
+    assert not seen & held_out
+    assert len(seen | held_out) == sum(lengths)
+
+
+def test_a_stored_model_gives_the_same_scores_and_refuses_other_features(tmp_path):
+    classifier, (example, _) = fit().classifier, labelled(1)
+    version = classifier.save(tmp_path, {"detector": "a"})
+    loaded = Classifier.load(tmp_path, version, {"detector": "a", "embeddings": "x"})
+    assert loaded.threshold == classifier.threshold
+    np.testing.assert_array_equal(loaded.scores(example), classifier.scores(example))
+    with pytest.raises(UsageError, match="trained with detector = a, but the season now has b"):
+        Classifier.load(tmp_path, version, {"detector": "b"})
