@@ -13,7 +13,7 @@ from assets.scenarios import scenarios
 from assets.season import Season
 from assets.trial import Trial
 from assets.video import Video
-from features.errors import InputError
+from features.errors import InputError, ThroughballError
 from features.progress import Progress
 from features.tables.label_schemas import PERIODS
 from features.tables.model_schemas import SEARCH
@@ -77,6 +77,11 @@ class Launcher:
                 )
             except InputError as error:
                 self._fail(str(error))
+                return []
+            except (ThroughballError, OSError):  # of the settings or the machine, so the next part would fail too
+                raise
+            except Exception as error:
+                self._fail(f"{part.key}: unexpected {error!r}; `throughball ui` has the run's traceback")
                 return []
         return tables
 

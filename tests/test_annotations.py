@@ -50,6 +50,7 @@ def test_a_sheet_as_people_save_it_reads_like_the_clean_one(saved, read):
         ("3;4;;9", "row 3: duplicate event id 9, also in row 2"),
         ("1,5;3", "row 3: duplicate start"),
         ("soon;4", "row 3: expected seconds or mm:ss"),
+        ("#N/A;4", "row 3: expected seconds or mm:ss"),
         ("1:75;200", "row 3: expected seconds or mm:ss"),
         (";4", "row 3: it has an end but no start"),
         ("3;4;tackle", "row 3: expected the kind"),
@@ -69,7 +70,12 @@ def test_a_plain_list_covers_its_own_span_but_not_a_long_gap(read):
 
 
 def test_an_untagged_row_of_the_papers_file_leaves_its_gap_unknown(read):
-    found = read({"v_Pass.csv": PAPER + "1;A;X;2.1;10;11\n2;B;X;5;13;14\n3;C;X;8;0;0\n4;D;X;11;19;20\n5;E;X;13;21;0\n"})
+    found = read(
+        {
+            "v_Pass.csv": PAPER
+            + "1;A;X;2.1;10;11\n2;B;X;5;13;14\n3;C;X;8;0;0\n4;D;X;11;19;20\n5;E;X;13;21;0\nTotale;;;39;63;45"
+        }
+    )
     assert [mark[1:] for mark in found.marks] == [(10, 11, "1"), (13, 14, "2"), (19, 20, "4"), (21, None, "5")]
     assert within([12, 16, 20.5], found.reviewed).tolist() == [True, False, True]
 

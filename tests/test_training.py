@@ -43,9 +43,8 @@ def test_it_learns_and_keeps_the_best_epoch_and_a_validation_threshold():
 
 def test_masked_frames_are_not_learnt_as_no_pass():
     example, targets = labelled(0)
-    targets[(targets[:, IN_PASS] == 1) & (np.arange(400) % 5 > 0)] = np.nan  # four in five pass frames
-    example_2, truth = labelled(1)
-    assert fit(video=(example, targets)).classifier.scores(example_2)[truth[:, IN_PASS] == 1, IN_PASS].mean() > 0.4
+    targets[:] = np.where(np.random.default_rng(0).random((400, 1)) < 0.25, 1, np.nan)
+    assert fit(video=(example, targets)).classifier.scores(example)[:, IN_PASS].mean() > 0.9
 
 
 def test_the_seed_decides_the_weights():

@@ -185,7 +185,9 @@ def _names(roster: Any) -> dict[str, str]:
         if isinstance(item, dict) and "wyId" in item:
             if isinstance(name := item.get("shortName") or item.get("name"), str):
                 # The public set escapes accents twice.
-                names[str(item["wyId"])] = re.sub(r"\\u([0-9a-c][0-9a-f]{3})", lambda m: chr(int(m[1], 16)), name)
+                names[str(item["wyId"]).removesuffix(".0")] = re.sub(
+                    r"\\u([0-9a-c][0-9a-f]{3})", lambda m: chr(int(m[1], 16)), name
+                )
         elif isinstance(item, dict | list):
             pending += item.values() if isinstance(item, dict) else item
     return names

@@ -24,6 +24,7 @@ _COLUMNS = {
     "passstart": "start_s", "passend": "end_s",
 }  # fmt: skip
 _KINDS: dict[str, MarkKind] = {"": "pass", "pass": "pass", "shot": "shot", "notpass": "not_pass"}
+_NOT_DATA = re.compile(r"#\s|(grand )?(totale?|sum|somma)\W*$", re.IGNORECASE)  # a comment, or a row of totals
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*")
 
 
@@ -97,7 +98,8 @@ def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[st
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, 1):
-            if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
+            first = next((cell.strip() for cell in cells if cell.strip()), None)
+            if first and not _NOT_DATA.match(first):
                 yield f"{path}, row {number}", [cell.strip() for cell in cells]
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}") from error
@@ -132,7 +134,9 @@ def _seconds(row: _Row, column: str, decimal_signs: set[str]) -> float | None:
             f"{row.where}: {cell!r} may mean thousands or decimals, as other rows use the other decimal sign. "
             "Save the times without a thousands separator"
         )
-    time = re.fullmatch(r"(?:(?:(\d+):)?(\d+):(?=[0-5]?\d(?!\d)))?\+?(\d+[.,]?\d*|[.,]\d+)\s*s?", number)
+    time = re.fullmatch(
+        r"(?:(?:(\d+):)?(\d+):(?=[0-5]?\d(?!\d)))?\+?((?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d\d?)?)\s*s?", number
+    )
     if not time:
         raise InputError(f"{row.where}: expected seconds or mm:ss in `{column}`, got {cell[:40]!r}")
     return round(int(time[1] or 0) * 3600 + int(time[2] or 0) * 60 + float(time[3].replace(",", ".")), 6)

@@ -11,10 +11,10 @@ from features.json_file import parse_json, read_json_text
 from features.labels.annotations import Annotations, Mark, MarkKind, checked, spans_between
 
 LIMIT_MB = 20
-# A header or a free kick may be a pass, a shot or a clearance, and the label doesn't say which.
-_KINDS: dict[str, MarkKind] = {
+# Any other label is masked: a HEADER or a FREE KICK may be a pass, a shot or a clearance.
+_KINDS: dict[str, MarkKind | None] = {
     "PASS": "pass", "HIGH PASS": "pass", "CROSS": "pass", "THROW IN": "pass", "SHOT": "shot",
-    "HEADER": "unsure", "FREE KICK": "unsure",
+    "DRIVE": None, "OUT": None, "GOAL": None, "BALL PLAYER BLOCK": None, "PLAYER SUCCESSFUL TACKLE": None,
 }  # fmt: skip
 
 
@@ -26,7 +26,7 @@ class _Action(msgspec.Struct, rename="camel"):
 
     @property
     def half(self) -> str:
-        return self.game_time.partition("-")[0].strip()
+        return self.game_time.strip()[:1]
 
 
 class _File(msgspec.Struct):
@@ -47,7 +47,7 @@ def read_soccernet(path: Path, duration_s: float, half: str | None) -> Annotatio
     everything, marks = [], []
     for number, action in actions:
         label = " ".join(action.label.upper().replace("_", " ").replace("-", " ").split())
-        kind = _KINDS.get(label)
+        kind = _KINDS.get(label, "unsure")
         mark = Mark(
             f"{path}, annotation {number}",
             kind or "not_pass",

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -30,6 +30,8 @@ class Classifier:
     stride: int
     threshold: float = 0.5
     """On the frame score: Youden's, from validation data."""
+    min_confidence: float = field(default_factory=bundled_min_confidence)
+    """On a trajectory model's kicks."""
 
     def scores(self, example: Example) -> Array:
         """(frames, heads). Heads that the model lacks are NaN."""
@@ -42,7 +44,7 @@ class Classifier:
     def passes(self, scores: Array, camera_shots: list[slice], min_confidence: float | None = None) -> Floats:
         """(n, 3) of start frame, end frame and confidence."""
         if self.design.family == "trajectory":
-            return passes_by_shot(scores, camera_shots, min_confidence or bundled_min_confidence())
+            return passes_by_shot(scores, camera_shots, min_confidence or self.min_confidence)
         # The paper stops at the 0/1 vector. Here each run of ones is a pass, so first-time passes merge.
         edges = runs_of(scores[:, IN_PASS] >= self.threshold)
         found = np.array([(max(a - 0.5, 0), b - 0.5, scores[a:b, IN_PASS].mean()) for a, b in edges]).reshape(-1, 3)
@@ -51,7 +53,7 @@ class Classifier:
     def save(self, folder: Path, features: FeatureSettings) -> str:
         """Returns the version, which names the file and changes with anything in it."""
         facts: dict[str, object] = {"model": self.design.name, "window": self.design.window, "stride": self.stride}
-        facts |= {"threshold": self.threshold, "features": features}
+        facts |= {"threshold": self.threshold, "min_confidence": self.min_confidence, "features": features}
         arrays = {name: hashlib.sha256(values.tobytes()).hexdigest() for name, values in self.weights.items()}
         version = f"{self.design.name}-{fingerprint(facts, arrays)[:8]}"
         save_weights(model_file(folder, version), "classifier", self.weights, **facts)
@@ -71,7 +73,7 @@ class Classifier:
                     "Restore that setting, or pin a model that was trained with this one"
                 )
         design = replace(DESIGNS[facts["model"]], window=facts["window"])
-        return cls(design, weights, facts["stride"], facts["threshold"])
+        return cls(design, weights, facts["stride"], facts["threshold"], facts["min_confidence"])
 
     @cached_property
     def _trajectory(self) -> TrajectoryModel:

@@ -14,6 +14,7 @@ from reports.evaluation.results import LEARNERS, TITLES, Results
 from reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
 
 _COLOURS = dict(zip(LEARNERS, (BLUE, "#56b4e9", GREEN, ORANGE, "#cc79a7"), strict=True))
+_WIDTHS = dict(zip(LEARNERS, (1.5, 1.5, 4.0, 2.4, 1.0), strict=True))  # the last three often coincide
 _COLUMNS = 4
 _CURVE_POINTS = 400
 _TIMELINE_S = 60
@@ -45,6 +46,10 @@ def plots(results: Results) -> dict[str, bytes]:
     return images
 
 
+def _style(model: str) -> dict[str, Any]:
+    return {"color": _COLOURS[model], "linewidth": _WIDTHS[model]}
+
+
 def _learners(results: Results, scenario: str) -> list[str]:
     return [model for model in results.models(scenario) if model in LEARNERS]
 
@@ -70,7 +75,7 @@ def _panels(results: Results, draw: Callable[[Any, str, str], None], x: str, y: 
     for axes in grid[:, 0]:
         axes.set_ylabel(y)
     shown = dict.fromkeys(model for name in names for model in _learners(results, name))
-    handles = [Line2D([], [], color=_COLOURS[model], label=TITLES[model]) for model in shown]
+    handles = [Line2D([], [], **_style(model), label=TITLES[model]) for model in shown]
     if handles:
         figure.legend(handles=handles, loc="outside upper center", ncols=len(handles), frameon=False)
     return png(figure)
@@ -88,26 +93,26 @@ def _ranking(results: Results, scenario: str, model: str) -> Ranking:
 def _roc(ranking: Callable[[str, str], Ranking], axes: Any, scenario: str, model: str) -> None:
     curve = ranking(scenario, model)
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, zorder=0)
-    axes.plot(np.r_[0, curve.false_positive_rate], np.r_[0, curve.recall], color=_COLOURS[model])
+    axes.plot(np.r_[0, curve.false_positive_rate], np.r_[0, curve.recall], **_style(model))
 
 
 def _trade_off(ranking: Callable[[str, str], Ranking], axes: Any, scenario: str, model: str) -> None:
     curve = ranking(scenario, model)
-    axes.plot(np.r_[curve.thresholds[0], curve.thresholds, 0], np.r_[0, curve.recall, 1], color=_COLOURS[model])
-    axes.plot(np.r_[curve.thresholds, 0], np.r_[curve.precision, curve.precision[-1]], "--", color=_COLOURS[model])
+    axes.plot(np.r_[curve.thresholds[0], curve.thresholds, 0], np.r_[0, curve.recall, 1], **_style(model))
+    axes.plot(np.r_[curve.thresholds, 0], np.r_[curve.precision, curve.precision[-1]], "--", **_style(model))
 
 
 def _learning(results: Results, column: str, axes: Any, scenario: str, model: str) -> None:
     own = results.training[(results.training.scenario == scenario) & (results.training.model == model)]
     for _, rows in own.groupby("seed"):
-        axes.plot(rows.epoch, rows[column], color=_COLOURS[model])
-        axes.plot(rows.epoch[rows.chosen], rows[column][rows.chosen], "o", color=_COLOURS[model])
+        axes.plot(rows.epoch, rows[column], **_style(model))
+        axes.plot(rows.epoch[rows.chosen], rows[column][rows.chosen], "o", **_style(model))
     axes.xaxis.get_major_locator().set_params(integer=True)
 
 
 def _irar(results: Results, axes: Any, scenario: str, model: str) -> None:
     rows = results.metrics.query("scenario == @scenario and model == @model and metric == 'IRAR' and video == ''")
-    axes.plot(rows.tolerance_s, rows.value, ".-", color=_COLOURS[model])
+    axes.plot(rows.tolerance_s, rows.value, ".-", **_style(model))
 
 
 def _timelines(results: Results) -> bytes:
@@ -127,6 +132,7 @@ def _timelines(results: Results) -> bytes:
         axes.broken_barh(list(_runs(rows.time_s, rows.label == 1)), (-0.35, 0.7), color="black")
         axes.broken_barh(list(_runs(rows.time_s, rows.label.isna())), (-0.35, 0.7), color=GREY, alpha=0.5)
         axes.set_title(f"{_title(results, scenario)}: {first.video}", parse_math=False)
+        axes.set_xlim(first.time_s, rows.time_s.max() + 1 / FPS)
         axes.set(xlabel="Video time (s)", ylim=(len(labels) - 0.5, -0.5), yticks=range(len(labels)), yticklabels=labels)
     return png(figure)
 
