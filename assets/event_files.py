@@ -30,9 +30,7 @@ class Refresh:
 def is_stale(season: Season) -> bool:
     """A file with a problem is always stale, so that every run reports it."""
     try:
-        expected = {
-            source.key: fingerprint(stamp, repeats) for source, stamp, repeats in _plan(season, None)
-        }  # fmt: skip
+        expected = {source.key: fingerprint(stamp, repeats) for source, stamp, repeats in _plan(season, None)}
     except (InputError, FileNotFoundError):
         return True
     return expected != {key: season.store.fingerprint(EVENTS, key) for key in season.store.keys(EVENTS)}

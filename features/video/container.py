@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import av
@@ -17,14 +16,6 @@ MAX_ASPECT = 8
 # Playlists and concat scripts can name other files and URLs, so only plain containers are opened.
 _OPTIONS = {"format_whitelist": "mov,matroska,mpegts,avi,mpeg,flv,asf,mxf,ogg", "protocol_whitelist": "file"}
 _SLACK_S = 1.5
-
-
-@dataclass(frozen=True)
-class VideoInfo:
-    codec: str
-    fps: float | None
-    duration_s: float
-    """By the packets' times. The decoder's figure is the exact one."""
 
 
 class Clock:
@@ -84,8 +75,8 @@ def check_length(path: Path, seconds: float) -> None:
         raise InputError(f"{path}: longer than the limit of {MAX_HOURS} hours; split it")
 
 
-def probe(path: Path) -> VideoInfo:
-    """Read through the file without decoding, so that a truncated one is refused before minutes are spent on it."""
+def probe(path: Path) -> float:
+    """The duration by the packets' times. Nothing is decoded, so a truncated file is refused at once."""
     with open_video(path) as (container, stream):
         clock, first_s, end_s, any_end_s, position = Clock(container), None, 0.0, 0.0, 0
         for packet in container.demux():
@@ -105,8 +96,7 @@ def probe(path: Path) -> VideoInfo:
                 f"{path}: truncated after {end_s - first_s:.1f} s. Copy it again, "
                 "or keep what is there with `ffmpeg -i IN -c copy OUT.mkv`"
             )
-        rate = stream.average_rate or stream.guessed_rate
-        return VideoInfo(stream.codec_context.name, float(rate) if rate else None, end_s - first_s)
+        return end_s - first_s
 
 
 def _is_cut_short(container: InputContainer, stream: VideoStream, end_s: float, position: int) -> bool:

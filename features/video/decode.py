@@ -40,8 +40,7 @@ class Decoder:
 
     def __init__(self, path: Path, threads: int = 1, *, skip_unneeded: bool = True) -> None:
         self.path = path
-        self.info = probe(path)
-        self.duration_s = self.info.duration_s
+        self.duration_s = probe(path)
         self.size = (0, 0)
         self._threads = threads
         self._skip = skip_unneeded
@@ -65,10 +64,8 @@ class Decoder:
                 while last and last.frame + 1 < _slot(time_s):  # the picture stays on screen through a gap
                     yield (last := replace(last, frame=last.frame + 1))
                 yield (last := Sample(_slot(time_s), time_s, self._upright(picture, stream)))
-        if last is None or end_s < self.info.duration_s * (1 - _MAX_DAMAGED_SHARE) - 5:
-            raise InputError(
-                f"{self.path}: damaged video: {end_s:.1f} s of {self.info.duration_s:.1f} s can be decoded"
-            )
+        if last is None or end_s < self.duration_s * (1 - _MAX_DAMAGED_SHARE) - 5:
+            raise InputError(f"{self.path}: damaged video: {end_s:.1f} s of {self.duration_s:.1f} s can be decoded")
         self.duration_s = end_s
 
     def _pictures(self, container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
