@@ -1,25 +1,15 @@
-"""Sync on real halves with simulated detections, and on a season's worth of events: `python -m benchmarks.sync`."""
+"""Sync on real halves with simulated detections: `python -m benchmarks.sync`."""
 
-import json
-import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from assets.season import Season
 from benchmarks.footage import data_folder
-from benchmarks.timing import THROUGHBALL, timed
 from features.events.sources import find_event_sources
-from features.labels.annotations import Annotations
-from features.settings import VideoFacts
 from features.sync.evidence import Kicks, Period
-from features.sync.periods import CLOCK_COLUMNS, periods_of, periods_table
+from features.sync.periods import periods_of
 from features.sync.search import search
-from features.tables.label_schemas import EVENTS
-
-MATCHES = 380
 
 
 def real_halves(data: Path) -> list[Period]:
@@ -47,27 +37,6 @@ def trial(halves: list[Period], seed: int, minutes: float | None = None) -> tupl
     return outcome, error_s, not search(kicks, duration_s, [h for h in halves if h.match_id != half.match_id]).stretches
 
 
-def season_file(data: Path, path: Path) -> None:
-    """The public set's two real matches, then decoys: the same halves with their minutes shuffled and stretched."""
-    rng, real = np.random.default_rng(0), json.loads((data / "events/events_Italy.json").read_bytes())
-    with path.open("w") as file:
-        file.write(json.dumps(real)[:-1])
-        for copy in range(1, MATCHES // 2):
-            order, pace = rng.permutation(75), rng.uniform(0.85, 1.15)
-            decoys = [
-                event
-                | {"id": copy * 10**9 + event["id"], "matchId": copy * 10**7 + event["matchId"]}
-                | {
-                    "eventSec": (order[int(event["eventSec"] // 40)] * 40 + event["eventSec"] % 40) * pace
-                    + rng.normal(0, 0.7)
-                    + 3
-                }
-                for event in real
-            ]
-            file.write(", " + json.dumps(decoys)[1:-1])
-        file.write("]")
-
-
 def main() -> None:
     halves = real_halves(data_folder())
     for minutes, trials in ((None, 100), (10, 200), (4, 500)):
@@ -76,22 +45,6 @@ def main() -> None:
         print(
             f"{minutes or 'All'} minutes: {counts}; worst offset {max(errors):.2f} s; absent: {sum(refusals)} refused"
         )
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch)
-        (root / "videos").mkdir()
-        (root / "events").mkdir()
-        season_file(data_folder(), root / "events/season.json")
-        timed(f"Read {(root / 'events/season.json').stat().st_size / 1e6:.0f} MB of events", THROUGHBALL, "run", root)
-        timed("Run again", THROUGHBALL, "run", root)
-        half = next(half for half in halves if half.match_id == "2576175")
-        absent = next(half for half in halves if half.match_id == "2576322")
-        for name, shown in (("Present", half), ("Absent", absent)):
-            kicks = noisy_kicks(shown.passes_s + 77, 3000, np.random.default_rng(0))
-            start = time.perf_counter()
-            events = Season(root).store.read_all(EVENTS, CLOCK_COLUMNS)
-            rows = periods_table("video", kicks, 3000, events, Annotations(), VideoFacts())
-            found = rows.select(["match_id", "period", "offset_s"]).to_pylist()
-            print(f"{name} among {2 * MATCHES} halves: {found} in {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def test_every_form_gives_the_same_pictures_at_the_same_times(name, tmp_path):
     decoder = Decoder(write_clip(tmp_path / name, **FORMS[name]), threads=2)
     samples = list(decoder)
     assert [sample.frame for sample in samples] == list(range(15))
-    assert [shown_time(sample.pixels) for sample in samples] == pytest.approx(np.arange(15) / 5, abs=0.045)
+    assert [shown_time(sample.pixels) for sample in samples] == pytest.approx(np.arange(15) / 5, abs=0.036)
     assert {sample.pixels.shape for sample in samples} == {(720, 1280, 3)}
     assert decoder.size == (320, 180)
     assert decoder.duration_s == pytest.approx(3, abs=0.06)

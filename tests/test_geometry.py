@@ -109,3 +109,11 @@ def test_another_picture_is_a_cut_and_a_blank_one_is_not():
     blank = thumbnail(np.zeros((720, 1280, 3), np.uint8))
     assert estimate_motion(thumbnail(texture(0)), thumbnail(texture(1))) is None
     assert estimate_motion(blank, blank) == (1, 0)
+
+
+def test_unevenly_spaced_pictures_do_not_look_like_touches():
+    lateness = np.r_[0, np.tile([0.4, 0.0, 0.1], 6), 0]
+    even, uneven = (scene_of([[(100 + 300j + 40 * t, 0.9)] for t in np.arange(20) + late]) for late in (0, lateness))
+    motion = slice(3, 14)
+    corrected = trajectory_features(uneven, track_ball(uneven), lateness)[:, motion]
+    assert corrected == pytest.approx(trajectory_features(even, track_ball(even))[:, motion], abs=1e-4)

@@ -17,15 +17,17 @@ FEATURES = 30 + 7 * NEAREST_PLAYERS
 _FAR_BODIES = 15.0
 
 
-def trajectory_features(scene: Scene, track: BallTrack) -> NDArray[np.float32]:
-    """(frames, FEATURES)."""
+def trajectory_features(scene: Scene, track: BallTrack, lateness: Floats | float = 0.0) -> NDArray[np.float32]:
+    """(frames, FEATURES). `lateness` is how long after its frame's time each picture is shown, in frames."""
     camera, known = scene.camera, np.isfinite(track.places)
     centre = camera.steady(np.full(len(scene), scene.size / 2))
     steady = interpolate(camera.steady(track.places)) if known.any() else centre
     ball = camera.in_picture(steady)
     body = scene.body_px(ball)
     to_bodies = camera.scale / body
-    arriving, leaving = (_step(steady, lag) * to_bodies for lag in (-1, 1))
+    # At 23.976 fps or a variable rate, pictures are unevenly spaced, which would look like touches.
+    on_time = np.asarray(np.interp(np.arange(len(scene)), np.arange(len(scene)) + lateness, steady), complex)
+    arriving, leaving = (_step(on_time, lag) * to_bodies for lag in (-1, 1))
     arriving, leaving = arriving * known * _shifted(known, -1), leaving * known * _shifted(known, 1)
     heading = np.exp(1j * np.angle(arriving + leaving))
     odds = np.log(np.clip(track.scores, 0.02, 0.98) / (1 - np.clip(track.scores, 0.02, 0.98)))

@@ -72,8 +72,9 @@ class Decoder:
         """Decoded pictures in display order, without those that no sample and no other picture needs."""
         codec = stream.codec_context
         codec.thread_type, codec.thread_count = "AUTO", self._threads
-        # AVI stores no display times, so its packets can't say which picture they hold.
-        skip = self._skip and codec.name in ("h264", "hevc") and container.format.name != "avi"
+        # AVI stores no display times: a picture is due when the packet that releases it is.
+        is_avi = container.format.name == "avi"
+        skip = self._skip and codec.name in ("h264", "hevc") and not is_avi
         waiting: deque[av.Packet[VideoStream]] = deque()
         stamps: deque[float] = deque(maxlen=2 * _LOOKAHEAD)
         packets = damaged = 0
@@ -97,7 +98,7 @@ class Decoder:
                     continue
                 for picture in pictures:
                     skip = skip and not picture.interlaced_frame
-                    picture.pts = picture.best_effort_timestamp
+                    picture.pts = picture.dts if is_avi else picture.best_effort_timestamp
                     yield picture
         if damaged > packets * _MAX_DAMAGED_SHARE + _LOOKAHEAD:
             raise InputError(f"{self.path}: damaged video: {damaged} of {packets} pictures can't be decoded")

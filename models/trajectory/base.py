@@ -13,6 +13,8 @@ from features.geometry.trajectory import FEATURES, trajectory_features
 from features.passes import detected_passes_table
 from features.settings import PassSettings
 from features.tables.schemas import BASE_SCORES
+from features.tables.table import numbers
+from features.video.picture import FPS
 from models.trajectory.events import find_passes
 from models.trajectory.scores import HEADS, TrajectoryModel
 from models.weights_file import TRAJECTORY, load_weights
@@ -34,10 +36,12 @@ def bundled_min_confidence() -> float:
 def trajectory_inputs(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> tuple[Array, list[slice]]:
     """Features, (frames, FEATURES), and the camera shots that show enough of a ball to be scored."""
     features, usable = np.zeros((len(frames), FEATURES), np.float32), []
+    # The floor keeps a frozen picture's frames in order.
+    lateness = np.maximum((numbers(frames, "picture_s") - numbers(frames, "time_s")) * FPS, -0.1)
     for shot, scene in scenes(frames, detections):
         track = shot_track(ball_track, shot)
         if len(scene) >= _MIN_SHOT_FRAMES and track.seen.any():
-            features[shot] = trajectory_features(scene, track)
+            features[shot] = trajectory_features(scene, track, lateness[shot])
             usable.append(shot)
     return features, usable
 
