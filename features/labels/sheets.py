@@ -20,7 +20,7 @@ LIST_GAP_S = 30.0
 _STOPPAGE_S, _RESTART_LEAD_S = 10.0, 6.0
 _HEADER_ROWS = 50
 _COLUMNS = {
-    "starts": "start_s", "ends": "end_s", "kind": "kind", "eventid": "event_id", "origin": "origin",
+    "starts": "start_s", "ends": "end_s", "kind": "kind", "eventid": "event_id",
     "passstart": "start_s", "passend": "end_s",
 }  # fmt: skip
 _KINDS: dict[str, MarkKind] = {"": "pass", "pass": "pass", "shot": "shot", "notpass": "not_pass"}

@@ -44,12 +44,16 @@ def detect(paths: list[Path], out: Path, settings: Settings) -> int:
 
 def _videos(paths: list[Path]) -> dict[str, list[Path]]:
     """A folder stands for the videos in it. A shell's `*` brings strays along, and they are passed over."""
-    files = []
+    files, strays = [], 0
     for path in paths:
         if path.is_dir():
             files += [file for group in find_videos(path).values() for file in group]
         elif len(paths) == 1 or not path.exists() or not is_stray(path):
             files.append(path)
+        else:
+            strays += 1
+    if strays:
+        print(f"Passed over {strays} of the files: not named like videos, or still downloading")
     if not files:
         raise UsageError(f"no videos among {', '.join(map(str, paths[:5]))}")
     return group_by_key((safe_key(file.stem), file) for file in {file.absolute(): file for file in files}.values())
