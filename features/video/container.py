@@ -45,7 +45,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         if path.stat().st_size == 0:
             raise InputError(f"{path}: the file is empty")
-        container = av.open(str(path.absolute()), container_options=_OPTIONS, metadata_errors="replace")
+        container = av.open(str(path.absolute()), container_options=_OPTIONS)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except av.FFmpegError as error:
@@ -55,8 +55,8 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         streams = [s for s in container.streams.video if s.codec_context and not s.disposition & cover]
         if not streams:
             raise InputError(f"{path}: has no video track that can be decoded")
-        stream = max(streams, key=lambda s: s.width * s.height)
-        check_size(path, stream.width, stream.height)
+        stream = max(streams, key=lambda s: s.cctx.width * s.cctx.height)
+        check_size(path, stream.cctx.width, stream.cctx.height)
         try:
             yield container, stream
         except av.FFmpegError as error:
