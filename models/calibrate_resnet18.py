@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     args = parser.parse_args()
-    pictures = (shrink(frame.read()) for frame in load_dataset(args.data).train[::_EVERY])
+    pictures = (shrink(frame.read())[None] for frame in load_dataset(args.data).train[::_EVERY])
     save_weights(args.out, "ranges", measure_ranges(resnet18(), imagenet_weights(imagenet_file()), pictures))
 
 

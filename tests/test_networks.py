@@ -8,7 +8,8 @@ from features.geometry.trajectory import FEATURES
 from features.settings import Inference, Settings
 from features.video.decode import Decoder
 from models.detector import architecture
-from models.networks.runtime import ncnn_runner, torch_runner
+from models.networks.openvino_network import OpenVinoNetwork
+from models.networks.runtime import torch_runner
 from models.networks.torch_network import TorchNetwork
 from models.trajectory.network import TrajectoryNetwork
 from models.trajectory.scores import TrajectoryModel
@@ -22,13 +23,13 @@ def test_both_runtimes_agree_with_the_network_that_was_trained(graph, size):
     network = TorchNetwork(graph)
     network(torch.from_numpy(pixels))  # moves the batch norms' statistics
     expected = [out.detach().numpy() for out in network.eval()(torch.from_numpy(pixels))]
-    for run in (ncnn_runner(graph, network.folded(), int8=False), torch_runner(graph, network.folded(), "cpu")):
+    for run in (OpenVinoNetwork(graph, network.folded(), int8=False), torch_runner(graph, network.folded(), "cpu")):
         for got, wanted in zip(run(pixels), expected, strict=True):
             np.testing.assert_allclose(got, wanted, atol=1e-4)
 
 
 @pytest.mark.parametrize("frames", [1, 4, 37])
-def test_the_lstm_on_ncnn_agrees_with_torch(frames):
+def test_the_lstm_in_openvino_agrees_with_torch(frames):
     weights = load_weights(TRAJECTORY, "trajectory")[0]
     network = TrajectoryNetwork().eval()
     network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

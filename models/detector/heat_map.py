@@ -34,7 +34,8 @@ class HeatMapDetector:
         patches = np.array(
             [cv2.getRectSubPix(picture, size, (x - 0.5, y - 0.5)) for x, y in centres.tolist()], np.uint8
         )
-        verdict = self._look(patches)[0][:, :, 0, 0]
+        # One batch size needs one compiled model.
+        verdict = self._look(np.resize(patches, (_SECOND_LOOKS, *patches.shape[1:])))[0][: len(peaks), :, 0, 0]
         score = sigmoid(0.7 * peaks[:, 2] + verdict[:, 0] - 2.0)  # a logistic fit on validation frames
         places = centres + verdict[:, 1:]
         balls = np.column_stack([places, np.full_like(places, _BALL_BOX_PX), score])[np.argsort(-score, kind="stable")]

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from models.networks.graph import INPUT, Graph, Weights
-from models.networks.runtime import ncnn_runner
+from models.networks.graph import Graph, Weights
+from models.networks.openvino_network import OpenVinoNetwork
 
-_KEPT_PERCENT = 99.995
+_KEPT_PERCENT = 99.998
 _HEADROOM = 1.15
 
 
-def measure_ranges(graph: Graph, weights: Weights, pictures: Iterable[NDArray[np.uint8]]) -> Weights:
-    """A range for each hidden convolution that doesn't read the picture itself."""
-    convs = [x for x in graph.layers if x.op == "conv" and x.name not in graph.outputs and x.inputs != (INPUT,)]
-    sources = tuple(dict.fromkeys(layer.inputs[0] for layer in convs))
-    run = ncnn_runner(replace(graph, outputs=sources), weights, int8=False)
-    sizes = [[np.percentile(np.abs(out), _KEPT_PERCENT) for out in run(picture[None])] for picture in pictures]
-    ranges = dict(zip(sources, np.percentile(sizes, 90, axis=0) * _HEADROOM, strict=True))
-    return {f"{x.name}.range": np.array([max(ranges[x.inputs[0]], 1e-3)], np.float32) for x in convs}
+def measure_ranges(graph: Graph, weights: Weights, batches: Iterable[NDArray[np.uint8]]) -> Weights:
+    """A range for each map that leaves a ReLU and goes into a convolution, directly or pooled."""
+    read = {layer.inputs[0] for layer in graph.layers if layer.op in ("conv", "max_pool")}
+    names = tuple(layer.name for layer in graph.layers if layer.relu and layer.name in read)
+    run = OpenVinoNetwork(replace(graph, outputs=names), weights, int8=False)
+    sizes = [[np.percentile(out, _KEPT_PERCENT) for out in run(pictures)] for pictures in batches]
+    ranges = np.maximum(np.percentile(sizes, 90, axis=0) * _HEADROOM, 1e-3)
+    return {f"{name}.range": np.array([size], np.float32) for name, size in zip(names, ranges, strict=True)}

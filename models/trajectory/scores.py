@@ -1,18 +1,17 @@
-"""Inference with the trajectory model: a dense layer, two Bi-LSTM layers and a dense head, on ncnn."""
+"""Inference with the trajectory model: a dense layer, two Bi-LSTM layers and a dense head, in OpenVINO."""
 
-import ncnn
 import numpy as np
 from numpy.typing import NDArray
 
-from models.detector.peaks import sigmoid
-from models.networks.graph import INPUT, Weights
-from models.networks.ncnn_model import NcnnModel
+from models.networks.graph import Weights
+from models.networks.openvino_model import CompiledModel, Node, ops
 
 HEADS = ("kick", "in_pass", "arrival", "shot")
 IN_PASS = HEADS.index("in_pass")
 WINDOW_FRAMES = 56
 LSTM_LAYERS = 2
-_GATE_ORDER = [0, 1, 3, 2]  # torch stores input, forget, cell, output; ncnn has the last two swapped
+_GATE_ORDER = [1, 0, 2, 3]  # torch stores input, forget, cell, output; OpenVINO has the first two swapped
+_WINDOWS_AT_ONCE = 64
 
 
 def moments(at: NDArray[np.float64], frames: int) -> NDArray[np.float64]:
@@ -27,39 +26,37 @@ class TrajectoryModel:
     """`weights` is the state of `network.TrajectoryNetwork`."""
 
     def __init__(self, weights: Weights) -> None:
-        self._model = NcnnModel()
-        source = self._dense("embed", INPUT, weights, relu=True)
+        source = ops.parameter([-1, -1, weights["embed.weight"].shape[1]], np.float32)
+        x = ops.relu(_dense(source, weights, "embed"))
         for layer in range(LSTM_LAYERS):
-            source = self._lstm(layer, source, weights)
-        self._dense("head", source, weights, relu=False)
-        self._model.load()
+            x = _lstm(x, weights, layer)
+        self._model = CompiledModel(source, [ops.sigmoid(_dense(x, weights, "head"))])
 
     def __call__(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """(frames, heads) probabilities for one camera shot. Windows overlap, and each counts most at its middle."""
-        last = max(len(features) - WINDOW_FRAMES, 0)
-        total, weight = np.zeros((len(features), len(HEADS)), np.float32), np.zeros((len(features), 1), np.float32)
-        for start in [*range(0, last, WINDOW_FRAMES // 2), last]:
-            window = np.ascontiguousarray(features[start : start + WINDOW_FRAMES])
-            taper = np.bartlett(len(window) + 2)[1:-1, None]
-            logits = self._model(ncnn.Mat(window).clone(), ("head",))[0].reshape(len(window), -1)
-            total[start : start + len(window)] += sigmoid(logits) * taper
-            weight[start : start + len(window)] += taper
-        return total / weight
+        length = min(len(features), WINDOW_FRAMES)
+        last = len(features) - length
+        frames = np.array([*range(0, last, WINDOW_FRAMES // 4), last])[:, None] + np.arange(length)
+        batches = np.array_split(frames, -(-len(frames) // _WINDOWS_AT_ONCE))
+        scores = np.concatenate([self._model(features[batch])[0] for batch in batches])
+        taper = np.broadcast_to(np.bartlett(length + 2)[1:-1], frames.shape)
+        heads = [np.bincount(frames.ravel(), (head * taper).ravel()) for head in np.moveaxis(scores, 2, 0)]
+        return np.asarray(np.column_stack(heads) / np.bincount(frames.ravel(), taper.ravel())[:, None], np.float32)
 
-    def _dense(self, name: str, source: str, weights: Weights, *, relu: bool) -> str:
-        matrix = weights[f"{name}.weight"]
-        self._model.add("InnerProduct", name, (source,), {0: len(matrix), 1: 1, 2: matrix.size, 9: int(relu)})
-        self._model.add_weights(matrix, tagged=True)
-        self._model.add_weights(weights[f"{name}.bias"])
-        return name
 
-    def _lstm(self, layer: int, source: str, weights: Weights) -> str:
-        def both_ways(name: str) -> NDArray[np.float32]:
-            gates = [np.stack(np.split(weights[f"lstm.{name}_l{layer}{way}"], 4)) for way in ("", "_reverse")]
-            return np.stack(gates)[:, _GATE_ORDER]
+def _dense(x: Node, weights: Weights, name: str) -> Node:
+    return ops.add(ops.matmul(x, weights[f"{name}.weight"], False, True), weights[f"{name}.bias"])
 
-        inputs = both_ways("weight_ih")
-        self._model.add("LSTM", f"lstm{layer}", (source,), {0: inputs.shape[2], 1: inputs.size, 2: 2})
-        for values in (inputs, both_ways("bias_ih") + both_ways("bias_hh"), both_ways("weight_hh")):
-            self._model.add_weights(values, tagged=True)
-        return f"lstm{layer}"
+
+def _lstm(x: Node, weights: Weights, layer: int) -> Node:
+    def both_ways(name: str) -> NDArray[np.float32]:
+        gates = (np.split(weights[f"lstm.{name}_l{layer}{way}"], 4) for way in ("", "_reverse"))
+        return np.stack([np.concatenate([own[i] for i in _GATE_ORDER]) for own in gates])
+
+    recurrent = both_ways("weight_hh")
+    hidden = recurrent.shape[2]
+    windows, length = (ops.gather(ops.shape_of(x), [axis], 0) for axis in (0, 1))
+    zeros = ops.broadcast(np.float32(0), ops.concat([windows, np.array([2, hidden])], 0))
+    parameters = both_ways("weight_ih"), recurrent, both_ways("bias_ih") + both_ways("bias_hh")
+    states = ops.lstm_sequence(x, zeros, zeros, ops.broadcast(length, windows), *parameters, hidden, "bidirectional")
+    return ops.reshape(ops.transpose(states.output(0), [0, 2, 1, 3]), [0, 0, 2 * hidden], True)

@@ -32,7 +32,7 @@ def train(data: Path, out: Path, steps: int, seed: int, *, from_scratch: bool) -
     with progress_display() as progress:
         weights = train_detector(dataset.train, start, steps, seed, checkpoints, progress)
     sample = dataset.train[:: max(len(dataset.train) // _CALIBRATION_FRAMES, 1)]
-    weights |= measure_ranges(architecture.search(), weights, map(working_picture, sample))
+    weights |= measure_ranges(architecture.search(), weights, (working_picture(frame)[None] for frame in sample))
     save_weights(out, "detector", weights, steps=steps, seed=seed, frames=len(dataset.train))
     shutil.rmtree(checkpoints)
     print(f"Wrote {out}. Name it in the setting detector.weights, or with `detect --detector`.")
