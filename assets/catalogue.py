@@ -1,6 +1,6 @@
 """Every partitioned asset, upstream first."""
 
-from assets import decoding, evaluation, labelling, results, tracking, training
+from assets import ball, decoding, evaluation, labelling, results, tracking, training
 
 VIDEO_ASSETS = (
     decoding.decoded,
@@ -16,4 +16,7 @@ VIDEO_ASSETS = (
     results.videos,
 )
 TRIAL_ASSETS = (training.training, evaluation.predictions, evaluation.metrics)
-RECIPES = [recipe for asset in (*VIDEO_ASSETS, *TRIAL_ASSETS, training.search) for recipe in asset.recipes]
+BALL_ASSETS = (ball.ball_patches, ball.comparison, ball.ball_positions)
+RECIPES = [
+    recipe for asset in (*VIDEO_ASSETS, *TRIAL_ASSETS, training.search, *BALL_ASSETS) for recipe in asset.recipes
+]

@@ -15,6 +15,7 @@ PREFIX = "throughball"
 WORKPLACE = f"{PREFIX}_season"
 VIDEO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_videos")
 SCENARIO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_scenarios")
+BALL_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_ball_videos")
 
 
 def asset_key(table: Table) -> dg.AssetKey:

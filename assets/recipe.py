@@ -20,12 +20,15 @@ from features.tables.table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+WHOLE = "all"
+"""The key of a table's only part."""
+
 
 @dataclass(frozen=True)
 class Part(ABC):
     """What one Parquet file of a table is about: one Dagster partition."""
 
-    partitions: ClassVar[dg.PartitionsDefinition]
+    partitions: ClassVar[dg.PartitionsDefinition | None]
     tables: ClassVar[tuple[Table, ...]]
     """The tables that have such parts."""
     season: Season
@@ -36,8 +39,8 @@ class Part(ABC):
         return cls(season, partition)
 
     @property
-    def partition(self) -> str:
-        return self.key
+    def partition(self) -> str | None:
+        return self.key if self.partitions else None
 
     def read(self, table: Table) -> pa.Table:
         return self.season.store.read(table, self.key)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from features.errors import InputError, UsageError
 from features.files import content_hash, write_atomically
-from features.labels.files import find_annotations
+from features.labels.files import PATCH_REVIEW_FILE, find_annotations
 from features.settings import SETTINGS_FILE, Preset, Settings, load_settings
 from features.tables.label_schemas import EVENTS
+from features.tables.schemas import VIDEOS
 from features.tables.store import Store, fingerprint
-from features.video.discover import find_videos, only_file
+from features.video.discover import find_videos, only_file, visible_files
 
 
 class Season:
@@ -30,15 +31,23 @@ class Season:
         self.stores: dict[Preset, Store] = {"default": Store(output), "paper": Store(output / "paper")}
         self.store = self.stores[preset]
         self.models_folder = self.store.root / "models"
-        self.report_file = self.store.root / "reports" / "index.html"
+        self.ball_folder = self._folder(self.settings.folders.ball)
+        self.ball_review_file = self.ball_folder / PATCH_REVIEW_FILE
         self.state = self.root / ".throughball"
         self._hashes: dict[Path, str] = {}
 
     @cached_property
     def videos(self) -> dict[str, list[Path]]:
-        if not self.videos_folder.is_dir():
+        if not self.videos_folder.is_dir() and (self.store.keys(VIDEOS) or not self.has_ball_files()):
             raise UsageError(f"{self.videos_folder}: no such folder; a season's videos go there")
         return find_videos(self.videos_folder)
+
+    @cached_property
+    def ball_videos(self) -> dict[str, list[Path]]:
+        return find_videos(self.ball_folder)
+
+    def has_ball_files(self) -> bool:
+        return any(visible_files(self.ball_folder))
 
     @cached_property
     def annotations(self) -> tuple[dict[str, list[Path]], list[Path]]:

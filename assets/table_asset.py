@@ -9,7 +9,7 @@ import dagster as dg
 import pyarrow as pa
 
 from assets.names import PREFIX, VIDEO_PARTITIONS, WORKPLACE, asset_key, progress_of, season_of
-from assets.recipe import P, Recipe
+from assets.recipe import WHOLE, P, Recipe
 from features.errors import InputError
 from features.progress import Progress
 from features.tables.catalogue import VIDEO_TABLES
@@ -93,7 +93,7 @@ def table_assets(
         check_specs=[check.spec for check in checks],
     )
     def definition(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
-        part = kind.of_partition(season_of(context), context.partition_key)
+        part = kind.of_partition(season_of(context), context.partition_key if kind.partitions else WHOLE)
         store = part.season.store
         selected = [recipe for recipe in recipes if asset_key(recipe.table) in context.selected_asset_keys]
         try:

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 from benchmarks.footage import clips, data_folder
 from features.settings import Settings
 from features.video.decode import Decoder
-from models.detector.dataset import load_dataset
+from features.yolo_layout import load_dataset
 from models.detector.evaluate import evaluate
 from models.detector.interface import load_detector
 from models.resnet18 import Embedder, imagenet_file, shrink

@@ -15,6 +15,7 @@ ModelName = Literal[
     "passnet", "resbi", "trajectory", "trajectory_tuned", "trajectory_embeddings",
     "random", "most_frequent", "least_frequent",
 ]  # fmt: skip
+RecogniserName = Literal["haar", "db3", "pca", "sift", "brisk", "two_step", "network"]
 ScenarioName = Annotated[str, Field(pattern=r"^\w[\w -]{0,59}$")]
 
 
@@ -33,6 +34,7 @@ class Folders(Section):
     videos: Path = Path("videos")
     events: Path = Path("events")
     annotations: Path = Path("annotations")
+    ball: Path = Path("ball")
     output: Path = Path("output")
 
 
@@ -93,6 +95,25 @@ class ReportSettings(Section):
     footage: Literal["real", "rendered"] = "real"
 
 
+class BallSettings(Section):
+    min_radius_px: int = Field(default=21, ge=3, le=500)
+    max_radius_px: int = Field(default=24, ge=3, le=500)
+    train: tuple[str, ...] = ()
+    draws: int = Field(default=10, ge=1, le=1000)
+    recogniser: RecogniserName = "network"
+    network_steps: int = Field(default=2000, ge=10, le=100_000)
+
+    @property
+    def radii_px(self) -> tuple[int, int]:
+        return self.min_radius_px, self.max_radius_px
+
+    @model_validator(mode="after")
+    def _radii_are_in_order(self) -> Self:
+        if self.min_radius_px > self.max_radius_px:
+            raise ValueError("min_radius_px is above max_radius_px")
+        return self
+
+
 class PeriodFacts(Section):
     period: int = Field(ge=1, le=4)
     offset_s: float | None = None
@@ -134,6 +155,7 @@ class Settings(Section):
     training: Training = Training()
     scenarios: dict[ScenarioName, Scenario] = {}
     report: ReportSettings = ReportSettings()
+    ball: BallSettings = BallSettings()
     paper_detector: PaperDetector = PaperDetector()
 
     def as_in_the_paper(self) -> "Settings":

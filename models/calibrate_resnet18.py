@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from models.detector.dataset import load_dataset
+from features.yolo_layout import load_dataset
 from models.networks.calibration import measure_ranges
 from models.resnet18 import imagenet_file, imagenet_weights, resnet18, shrink
 from models.weights_file import save_weights

@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 from features.errors import ThroughballError, UsageError
 from features.settings import Settings
 from models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
-from models.networks.runtime import runner
+from models.networks.runtime import Runner, runner
 from models.weights_file import RESNET18_RANGES, load_weights, read_tensors
 
 REPOSITORY = "timm/resnet18.tv_in1k"
 FRAME_SIZE = (352, 240)
 
 
-def resnet18() -> Graph:
+def resnet18(stages: int = 4) -> Graph:
     """Layers are named as in torchvision, with `_` for `.`."""
     g = Graph(mean=(123.675, 116.28, 103.53), std=(58.395, 57.12, 57.375))
     x = g.max_pool(g.conv("conv1", INPUT, 64, 7, 2))
-    for stage, width in enumerate((64, 128, 256, 512), 1):
+    for stage, width in enumerate((64, 128, 256, 512)[:stages], 1):
         for block in (0, 1):
             name, stride = f"layer{stage}_{block}", 1 if width == g.channels[x] else 2
             main = g.conv(f"{name}_conv2", g.conv(f"{name}_conv1", x, width, stride=stride), width, relu=False)
@@ -62,10 +62,14 @@ def shrink(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return np.asarray(cv2.resize(half, FRAME_SIZE, interpolation=cv2.INTER_AREA), np.uint8)
 
 
+def pretrained(graph: Graph, settings: Settings) -> Runner:
+    weights = imagenet_weights(settings.embeddings.weights or imagenet_file())
+    return runner(graph, weights | load_weights(RESNET18_RANGES, "ranges")[0], settings.inference)
+
+
 class Embedder:
     def __init__(self, settings: Settings) -> None:
-        weights = imagenet_weights(settings.embeddings.weights or imagenet_file())
-        self._run = runner(resnet18(), weights | load_weights(RESNET18_RANGES, "ranges")[0], settings.inference)
+        self._run = pretrained(resnet18(), settings)
 
     def __call__(self, picture: NDArray[np.uint8]) -> NDArray[np.float32]:
         """512 features of an RGB picture of any size."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.names import SCENARIO_PARTITIONS, VIDEO_PARTITIONS
+from assets.names import BALL_PARTITIONS, SCENARIO_PARTITIONS, VIDEO_PARTITIONS
 from assets.season import Season
 from features.files import write_atomically
 from features.tables.catalogue import TABLES
@@ -36,4 +36,5 @@ def open_instance(season: Season) -> dg.DagsterInstance:
     instance = dg.DagsterInstance.from_config(str(dagster_home(season)))
     instance.add_dynamic_partitions(str(VIDEO_PARTITIONS.name), keys)
     instance.add_dynamic_partitions(str(SCENARIO_PARTITIONS.name), list(season.settings.scenarios))
+    instance.add_dynamic_partitions(str(BALL_PARTITIONS.name), list(season.ball_videos))
     return instance

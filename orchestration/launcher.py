@@ -6,8 +6,10 @@ from typing import Any, cast
 
 import dagster as dg
 
-from assets import event_files, report
+from assets import event_files
+from assets.ball_parts import BallSet, BallVideo
 from assets.names import SCENARIO_PARTITIONS, asset_key
+from assets.page_asset import PageAsset
 from assets.recipe import Part, Recipe, stale_tables
 from assets.scenarios import scenarios
 from assets.season import Season
@@ -19,7 +21,7 @@ from features.tables.label_schemas import PERIODS
 from features.tables.model_schemas import SEARCH
 from features.tables.schemas import PASSES
 from features.tables.table import Table, note_of
-from orchestration.definitions import EVENTS_JOB, REPORT_JOB, SCENARIO_JOB, SEARCH_JOB, VIDEO_JOB
+from orchestration.definitions import BALL_JOB, BALL_VIDEO_JOB, EVENTS_JOB, SCENARIO_JOB, SEARCH_JOB, VIDEO_JOB
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -64,9 +66,20 @@ class Launcher:
                 print(f"Scenario {name}: {', '.join(made)}")
             self.progress("Scenarios", number, len(names))
 
-    def report(self) -> None:
-        if report.is_stale(self.season):
-            self.definitions.resolve_job_def(REPORT_JOB).execute_in_process(_QUIET, self.instance)
+    def ball(self) -> None:
+        errors_before, whole = len(self.errors), BallSet(self.season)
+        self._launch(BALL_JOB, whole, stale_tables(whole, self.recipes))
+        for key in self.season.ball_videos if len(self.errors) == errors_before else ():
+            video = BallVideo(self.season, key)
+            self._launch(BALL_VIDEO_JOB, video, stale_tables(video, self.recipes))
+
+    def page(self, job: str, page: PageAsset) -> None:
+        if page.is_stale(self.season):
+            self.definitions.resolve_job_def(job).execute_in_process(
+                _QUIET, self.instance, asset_selection=[page.definition.key]
+            )
+        if page.file(self.season).exists():
+            print(f"Report: {page.file(self.season)}")
 
     def _launch(self, job: str, part: Part, tables: list[Table]) -> list[Table]:
         """Returns the tables if they were made. Bad input fails its own part alone."""

@@ -9,7 +9,7 @@ from tiny_yolo import drawn_frame, train_yolo
 from features.errors import InputError, UsageError
 from features.geometry.detections import kind_of
 from features.settings import DetectorSettings, Settings
-from models.detector.dataset import load_dataset
+from features.yolo_layout import load_dataset
 from models.detector.evaluate import evaluate, working_picture
 from models.detector.interface import load_detector
 

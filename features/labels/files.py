@@ -11,6 +11,7 @@ from features.labels.sheets import read_sheet
 from features.labels.soccernet import read_soccernet
 from features.video.discover import safe_key, visible_files
 
+PATCH_REVIEW_FILE = "patches.review.csv"
 # Strongest first.
 _ENDINGS = (".review.csv", ".csv", "_pass.csv", "/labels-ball.json")
 _SOCCERNET_VIDEO = re.compile(r"(.*)__(?:([12])_)?\d+p")

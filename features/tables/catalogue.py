@@ -1,5 +1,6 @@
 """Every table."""
 
+from features.tables import ball_schemas as ball
 from features.tables import label_schemas as label
 from features.tables import model_schemas as model
 from features.tables import schemas as video
@@ -12,4 +13,5 @@ VIDEO_TABLES = (
 """The tables with a part for each video."""
 TRIAL_TABLES = (model.TRAINING, model.PREDICTIONS, model.METRICS, model.SEARCH)
 """The tables with a part for each scenario and model."""
-TABLES = (*VIDEO_TABLES, label.EVENTS, *TRIAL_TABLES)
+BALL_TABLES = (ball.BALL_PATCHES, ball.DESCRIPTOR_COMPARISON, ball.PATCH_VERDICTS, ball.BALL_POSITIONS)
+TABLES = (*VIDEO_TABLES, label.EVENTS, *TRIAL_TABLES, *BALL_TABLES)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
@@ -49,8 +49,23 @@ class Decoder:
         self._scaler, self._to_rgb = VideoReformatter(), VideoReformatter()
 
     def __iter__(self) -> Iterator[Sample]:
+        last = None
+        for time_s, picture, stream in self._timed_pictures():
+            if last and _slot(time_s) <= last.frame:
+                continue
+            while last and last.frame + 1 < _slot(time_s):  # the picture stays on screen through a gap
+                yield (last := replace(last, frame=last.frame + 1))
+            yield (last := Sample(_slot(time_s), time_s, self._upright(picture, stream, working_size)))
+
+    def every_picture(self) -> Iterator[tuple[float, NDArray[np.uint8]]]:
+        """Instead of the samples: each picture's time and RGB pixels, at the video's own rate and size."""
+        self._skip = False
+        for time_s, picture, stream in self._timed_pictures():
+            yield time_s, self._upright(picture, stream, lambda width, height: (width, height))
+
+    def _timed_pictures(self) -> Iterator[tuple[float, av.VideoFrame, VideoStream]]:
         with open_video(self.path) as (container, stream):
-            clock, first_s, last, end_s = Clock(container), None, None, 0.0
+            clock, first_s, end_s = Clock(container), None, 0.0
             for picture in _deinterlaced(self._pictures(container, stream), stream):
                 stamp_s = picture.time
                 shown_s = clock(stamp_s)
@@ -59,12 +74,8 @@ class Decoder:
                 self._origin_s = None if stamp_s is None else stamp_s - time_s
                 check_length(self.path, time_s)
                 end_s = max(end_s, time_s + float(picture.duration * (picture.time_base or 0)))
-                if last and _slot(time_s) <= last.frame:
-                    continue
-                while last and last.frame + 1 < _slot(time_s):  # the picture stays on screen through a gap
-                    yield (last := replace(last, frame=last.frame + 1))
-                yield (last := Sample(_slot(time_s), time_s, self._upright(picture, stream)))
-        if last is None or end_s < self.duration_s * (1 - _MAX_DAMAGED_SHARE) - 5:
+                yield time_s, picture, stream
+        if first_s is None or end_s < self.duration_s * (1 - _MAX_DAMAGED_SHARE) - 5:
             raise InputError(f"{self.path}: damaged video: {end_s:.1f} s of {self.duration_s:.1f} s can be decoded")
         self.duration_s = end_s
 
@@ -112,14 +123,16 @@ class Decoder:
         opens_s = self._origin_s + _slot(stamp_s - self._origin_s) / FPS - _EARLY_S
         return any(opens_s + 1e-6 < other < stamp_s for other in stamps)
 
-    def _upright(self, picture: av.VideoFrame, stream: VideoStream) -> NDArray[np.uint8]:
+    def _upright(
+        self, picture: av.VideoFrame, stream: VideoStream, sized: Callable[[int, int], tuple[int, int]]
+    ) -> NDArray[np.uint8]:
         turns = round(picture.rotation / 90) % 4
         order = -1 if turns % 2 else 1
         if self.size == (0, 0):
             width = round(picture.width * (stream.sample_aspect_ratio or 1))
             check_size(self.path, width, picture.height)
             self.size = (picture.height, width) if turns % 2 else (width, picture.height)
-        width, height = working_size(*self.size)[::order]
+        width, height = sized(*self.size)[::order]
         method = "AREA" if picture.height > height else "BICUBIC"
         # Scaling in YUV first leaves the colour conversion on its fast path, and makes it the same for every source.
         scaled = self._scaler.reformat(picture, width, height, "yuv420p", interpolation=method, threads=1)

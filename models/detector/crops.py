@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from features.video.picture import working_size
 from models.detector import augment
 from models.detector.architecture import BALL_STRIDE, PATCH_PX, PLAYER_STRIDE, PLAYER_UNIT_PX
-from models.detector.dataset import LabelledFrame
+from features.yolo_layout import LabelledFrame
 
 CROP_PX = 144
 Array = NDArray[np.float64]

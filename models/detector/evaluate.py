@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from features.video.picture import working_size
-from models.detector.dataset import LabelledFrame
+from features.yolo_layout import LabelledFrame
 from models.detector.interface import Detector
 
 BALL_TOLERANCE_PX = 6

@@ -15,7 +15,7 @@ from features.progress import Progress
 from features.video.picture import working_size
 from models.detector import architecture
 from models.detector.crops import Example, Source, patch_example, search_example
-from models.detector.dataset import LabelledFrame
+from features.yolo_layout import LabelledFrame
 from models.detector.peaks import ball_peaks
 from models.fitting import best_device, fit
 from models.networks.graph import Weights

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 # OpenVINO's converter reports each import over the network. It is optional, we don't use it, and this keeps it out.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 
-import openvino
-from openvino import opset13 as ops
+import openvino  # noqa: E402
+from openvino import opset13 as ops  # noqa: E402
 
 __all__ = ["CompiledModel", "Node", "ops"]
 

@@ -29,7 +29,12 @@ class TorchNetwork(nn.Module):
             self.convs[layer.name] = conv
 
     def forward(self, pixels: Tensor) -> list[Tensor]:
-        """`pixels` is RGB bytes, (n, height, width, 3)."""
+        """`pixels` is RGB bytes, (n, height, width, 3). Training is in bfloat16 on CPUs that have it."""
+        fast = self.training and pixels.is_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        with torch.autocast("cpu", torch.bfloat16, enabled=bool(fast)):
+            return [out.float() for out in self._layers(pixels)]
+
+    def _layers(self, pixels: Tensor) -> list[Tensor]:
         maps = {INPUT: (pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std}
         for layer in self.graph.layers:
             x = maps[layer.inputs[0]]

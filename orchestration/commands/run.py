@@ -4,9 +4,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from assets.ball_parts import BallVideo
 from assets.catalogue import RECIPES
 from assets.names import Workplace
 from assets.recipe import needed_for
+from assets.report import ball_report, report
 from assets.scenarios import HELD_OUT, scenarios
 from assets.season import Season
 from assets.trained_models import load_model
@@ -14,12 +16,12 @@ from assets.trial import Trial
 from features.errors import UsageError
 from features.progress import progress_display
 from features.settings import Preset
-from features.tables.catalogue import TABLES, TRIAL_TABLES, VIDEO_TABLES
+from features.tables.catalogue import BALL_TABLES, TABLES, TRIAL_TABLES, VIDEO_TABLES
 from features.tables.label_schemas import EVENTS
 from features.tables.model_schemas import METRICS, SEARCH
 from features.tables.table import Table
 from models.weights_file import detector_file
-from orchestration.definitions import build_definitions
+from orchestration.definitions import BALL_JOB, REPORT_JOB, build_definitions
 from orchestration.instance import open_instance
 from orchestration.launcher import Launcher
 
@@ -51,9 +53,11 @@ def run(
                 season, TRIAL_TABLES, [Trial.of(season, s, model).key for s in scenarios(season) for model in models]
             )
             launcher.scenarios([name for name in scenarios(season) if name in scenario_names or not scenario_names])
-            launcher.report()
-            if season.report_file.exists():
-                print(f"Report: {season.report_file}")
+            launcher.page(REPORT_JOB, report)
+        if season.has_ball_files() and set(wanted) & set(BALL_TABLES):
+            _retire_others(season, BallVideo.tables, season.ball_videos)
+            launcher.ball()
+            launcher.page(BALL_JOB, ball_report)
     return int(bool(launcher.errors))
 
 
@@ -92,7 +96,7 @@ def _chosen_tables(only: Sequence[str], *, with_models: bool) -> list[Table]:
     names = [name.strip() for group in only for name in group.split(",")]
     if unknown := [name for name in names if name not in tables]:
         raise UsageError(f"--only {unknown[0]}: expected one of {', '.join(tables)}")
-    left_out = (SEARCH,) if with_models else TRIAL_TABLES
+    left_out = (SEARCH,) if with_models else TRIAL_TABLES + BALL_TABLES
     return [tables[name] for name in names] or [table for table in TABLES if table not in left_out]
 
 

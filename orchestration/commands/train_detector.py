@@ -9,7 +9,7 @@ from features.progress import progress_display
 from features.settings import Inference
 from features.tables.store import fingerprint
 from models.detector import architecture
-from models.detector.dataset import load_dataset
+from features.yolo_layout import load_dataset
 from models.detector.evaluate import evaluate, working_picture
 from models.detector.heat_map import HeatMapDetector
 from models.detector.train import train_detector

@@ -51,7 +51,7 @@ def render(play: Play, stadium: Stadium) -> Iterator[Picture]:
         picture = cv2.warpPerspective(ground, matrix[:, [0, 1, 3]] @ from_texels, SIZE, borderValue=(40, 40, 45))
         for i in np.argsort(feet[t].imag):
             if abs(feet[t, i] - PICTURE / 2) < abs(PICTURE):
-                _draw_player(
+                draw_player(
                     picture, feet[t, i], abs(heads[t, i] - feet[t, i]), run_m[t, i] * 3 + i, stadium.kits[TEAMS[i]]
                 )
         if np.isfinite(ball[t]):
@@ -66,8 +66,9 @@ def write_video(path: Path, pictures: Iterable[Picture], fps: int) -> None:
     with replacing(path) as draft, av.open(str(draft), "w", format="mp4") as container:
         stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "21", "g": str(2 * fps)})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = SIZE
-        for picture in pictures:
+        for number, picture in enumerate(pictures):
+            if not number:
+                stream.cctx.height, stream.cctx.width, _ = picture.shape
             planes: Picture = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(stream.encode())
@@ -100,7 +101,7 @@ def _ground(stadium: Stadium) -> Picture:
     return ground
 
 
-def _draw_player(picture: Picture, feet: complex, height: float, phase: float, kit: Colour) -> None:
+def draw_player(picture: Picture, feet: complex, height: float, phase: float, kit: Colour) -> None:
     def limb(start: complex, end: complex, width: float, colour: Colour) -> None:
         ends = (_fixed_point(feet + height * point) for point in (start, end))
         cv2.line(picture, next(ends), next(ends), colour, max(round(width * height), 1), cv2.LINE_AA, _SUBPIXEL_BITS)

@@ -8,6 +8,8 @@ from pathlib import Path
 from features.files import write_atomically
 from features.progress import Progress
 from features.simulation.play import Play
+from orchestration.demo import goal_mouth
+from orchestration.demo.goal_mouth import GoalMouth, label_row
 from orchestration.demo.match import invent_match
 from orchestration.demo.paperwork import annotation_csv, wyscout_json
 from orchestration.demo.render import Picture, Stadium, render, write_video
@@ -17,6 +19,10 @@ MARK = "# Made by `throughball demo`.\n"
 SETTINGS = f"""{MARK}
 [report]
 footage = "rendered"
+
+[ball]
+draws = 1
+network_steps = 400
 
 [scenarios.Same]
 train = ["reds_blues_1H"]
@@ -63,6 +69,7 @@ MATCHES = {
     ("Blacks", "Oranges"): [Half("blacks_oranges_1H", _NOON, 4, 30, -40.2)],
     ("Purples", "Skies"): [Half("purples_skies_1H", _FLOODLIT, 5, 30, -777.0)],
 }
+GOAL_MOUTHS = {"goal_afternoon": GoalMouth(1, 6), "goal_evening": GoalMouth(2, 3, light=0.75)}
 
 
 def write_season(folder: Path, progress: Progress) -> None:
@@ -78,6 +85,22 @@ def write_season(folder: Path, progress: Progress) -> None:
         for path, content in files.items():
             if not path.exists():
                 write_atomically(path, content)
+    for key, scene in GOAL_MOUTHS.items():
+        if not (video := folder / "ball" / f"{key}.mp4").exists():
+            write_goal_mouth(video, scene)
+
+
+def write_goal_mouth(video: Path, scene: GoalMouth) -> None:
+    """The video, and its label file."""
+
+    def pictures() -> Iterator[Picture]:
+        rows = ["frame,x,y,label\n"]
+        for frame, (picture, place, hidden) in enumerate(scene):
+            rows.append(label_row(frame, place, hidden))
+            yield picture
+        write_atomically(video.with_suffix(".csv"), "".join(rows).encode())
+
+    write_video(video, pictures(), goal_mouth.FPS)
 
 
 def _pictures(half: Half, progress: Progress) -> Iterator[Picture]:

@@ -1,27 +1,20 @@
 """The report as one HTML page that needs no network."""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from reports.evaluation import tables
 from reports.evaluation.plots import plots
 from reports.evaluation.published import CITATION, published
 from reports.evaluation.results import Results
 from reports.figures import data_url
+from reports.pages import Page, render
 
 
-def render_page(
-    results: Results, season: str, footage: str, problems: dict[str, str], stamp: str
-) -> tuple[str, dict[str, bytes]]:
-    """The page, and its plots. `problems` says why scenarios failed."""
+def render_page(results: Results, problems: dict[str, str], **heading: str) -> Page:
+    """`problems` says why scenarios failed."""
     images, tested = plots(results), results.tested_scenarios()
-    environment = Environment(
-        loader=PackageLoader("reports.evaluation", "."), autoescape=True, undefined=StrictUndefined
-    )
-    html = environment.get_template("page.html").render(
-        stamp=stamp,
-        season=season,
+    html = render(
+        "season.html",
+        **heading,
         preset=results.preset,
-        footage=footage,
         problems=problems,
         scenarios=results.scenarios,
         overview=[tables.f1_by_threshold(results), *tables.presets(results)] if tested else [],
@@ -34,4 +27,4 @@ def render_page(
         published=published(),
         citation=CITATION,
     )
-    return html, images
+    return Page(html, images, [])

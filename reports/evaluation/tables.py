@@ -1,8 +1,5 @@
 """The report's tables, in the layouts of the paper's Tables 1 to 5."""
 
-import math
-from dataclasses import dataclass, field
-
 import pandas as pd
 
 from features.settings import Preset
@@ -10,6 +7,7 @@ from features.tables.model_schemas import SEARCH
 from models.classifiers.designs import DROPOUT
 from models.metrics.evaluation import TOLERANCES_S
 from reports.evaluation.results import LEARNERS, TITLES, Results
+from reports.pages import Cell, Grid, number, with_interval
 
 FRAME_METRICS = ("Acc", "F1", "Prec", "Rec", "PrecNo", "RecNo")
 _PAPER_TABLES = {"same": 3, "mixed": 4, "similar": 4, "different": 5}
@@ -20,33 +18,16 @@ _BASIS_NOTES = {
 _MOST_VIDEO_TABLES = 6
 
 
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    small: str = ""
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    header: list[str]
-    rows: list[list[Cell | str]]
-    note: str = ""
-    differences: list[str] = field(default_factory=list)
-    labels: int = 1
-    """How many columns at the left hold text."""
-
-
 def hyper_parameters(results: Results) -> Grid:
     kept = results.training[results.training.chosen & results.training.model.isin(LEARNERS)]
     rows: list[list[Cell | str]] = [
         [
             *(row.scenario, TITLES[row.model], row.version),
             *(
-                _number(x, "g")
+                number(x, "g")
                 for x in (row.seed, row.inputs, row.hidden, row.window, row.rate, row.batch_size, row.stride)
             ),
-            *(str(row.epoch), _number(100 * row.validation_ap, ".1f")),
+            *(str(row.epoch), number(100 * row.validation_ap, ".1f")),
         ]
         for row in kept.itertuples()
     ]
@@ -75,7 +56,7 @@ def search(results: Results) -> list[Grid]:
             r.scenario,
             TITLES[r.model],
             *(f"{x:g}" for x in (r.rank, r.hidden, r.window, r.rate, r.best_epoch)),
-            _number(100 * r.validation_ap, ".1f"),
+            number(100 * r.validation_ap, ".1f"),
         ]
         for r in best.itertuples()
     ]
@@ -112,8 +93,8 @@ def f1_by_threshold(results: Results) -> Grid:
 def frame_comparisons(results: Results, scenario: str) -> list[Grid]:
     """For all test videos together; and for each, as in the paper, if there are a few."""
     videos = list(dict.fromkeys(results.scenarios[scenario].test))
-    number = _PAPER_TABLES.get(scenario.lower())
-    prefix, grids = f"Table {number}. " if number else "", []
+    table = _PAPER_TABLES.get(scenario.lower())
+    prefix, grids = f"Table {table}. " if table else "", []
     for video in ["", *videos] if 1 < len(videos) <= _MOST_VIDEO_TABLES else [""]:
         for basis in results.bases(scenario):
             own = _select(results.metrics, scenario=scenario, basis=basis, video=video)
@@ -206,8 +187,4 @@ def _cell(rows: pd.DataFrame, scale: float = 100, style: str = ".1f") -> Cell:
     if rows.empty:
         return Cell("–")
     value, low, high = (scale * rows[name].iloc[0] for name in ("value", "low", "high"))
-    return Cell(_number(value, style), f"{low:{style}}–{high:{style}}" if high > low else "")
-
-
-def _number(value: float, style: str) -> str:
-    return "–" if math.isnan(value) else format(value, style)
+    return with_interval(value, low, high, style)

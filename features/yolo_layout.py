@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 import yaml
 from numpy.typing import NDArray
@@ -12,8 +11,8 @@ from numpy.typing import NDArray
 from features.errors import InputError
 from features.files import read_text
 from features.geometry.detections import Kind, kind_of
+from features.images import IMAGE_ENDINGS, read_image
 
-IMAGE_ENDINGS = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 MAX_TEXT_MB = 20
 
 
@@ -26,11 +25,7 @@ class LabelledFrame:
     players: NDArray[np.float64]
 
     def read(self) -> NDArray[np.uint8]:
-        data = np.fromfile(self.image, np.uint8)
-        picture = cv2.imdecode(data, cv2.IMREAD_COLOR_RGB) if data.size else None
-        if picture is None:
-            raise InputError(f"{self.image}: not a readable image")
-        return np.asarray(picture, np.uint8)
+        return read_image(self.image)
 
 
 @dataclass(frozen=True)
@@ -40,6 +35,20 @@ class Dataset:
 
 
 def load_dataset(path: Path) -> Dataset:
+    """For training a detector, which needs both balls and players."""
+    frames = read_frames(path)
+    for kind in ("ball", "player"):
+        if not any(len(getattr(frame, f"{kind}s")) for frame in frames["train"]):
+            raise InputError(f"{path}: the training frames have no box of a class named like '{kind}'")
+    return Dataset(frames["train"], frames["val"])
+
+
+def label_file(image: Path) -> Path:
+    before, folder, after = image.as_posix().rpartition("/images/")
+    return Path(f"{before}/labels/{after}" if folder else after).with_suffix(".txt")
+
+
+def read_frames(path: Path) -> dict[str, list[LabelledFrame]]:
     try:
         spec = yaml.safe_load(read_text(path, MAX_TEXT_MB))
     except (yaml.YAMLError, RecursionError) as error:
@@ -48,11 +57,7 @@ def load_dataset(path: Path) -> Dataset:
         raise InputError(f"{path}: expected `train` (a folder of images) and `names` (the classes)")
     names = spec["names"] if isinstance(spec["names"], dict) else dict(enumerate(spec["names"]))
     kinds = {str(number): kind_of(name) if isinstance(name, str) else None for number, name in names.items()}
-    train, valid = ([_read_labels(image, kinds) for image in _images(path, spec, split)] for split in ("train", "val"))
-    for kind in ("ball", "player"):
-        if not any(len(getattr(frame, f"{kind}s")) for frame in train):
-            raise InputError(f"{path}: the training frames have no box of a class named like '{kind}'")
-    return Dataset(train, valid)
+    return {split: [_read_labels(image, kinds) for image in _images(path, spec, split)] for split in ("train", "val")}
 
 
 def _images(path: Path, spec: dict[str, Any], split: str) -> list[Path]:
@@ -78,8 +83,7 @@ def _images(path: Path, spec: dict[str, Any], split: str) -> list[Path]:
 
 
 def _read_labels(image: Path, kinds: dict[str, Kind | None]) -> LabelledFrame:
-    before, folder, after = image.as_posix().rpartition("/images/")
-    path = Path(f"{before}/labels/{after}" if folder else after).with_suffix(".txt")
+    path = label_file(image)
     boxes: dict[Kind | None, list[list[float]]] = {"ball": [], "player": [], None: []}
     # By YOLO's convention, an image without a label file shows nothing of interest.
     for number, line in enumerate(read_text(path, MAX_TEXT_MB).splitlines() if path.exists() else [], 1):

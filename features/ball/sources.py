@@ -1,0 +1,76 @@
+"""What the ball folder holds: videos, images with boxes, and folders of ready patches."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from features.ball.candidates import as_patch
+from features.ball.circles import Circle
+from features.ball.image_patches import BoxedImage, image_of_frame, image_patches, images_in_sheet
+from features.ball.patch_rows import LABELS, patch_rows
+from features.ball.video_patches import video_patches
+from features.errors import InputError
+from features.images import IMAGE_ENDINGS, read_image
+from features.labels.files import PATCH_REVIEW_FILE
+from features.progress import Progress
+from features.sheet import plain
+from features.video.discover import find_videos, only_file, visible_files
+from features.yolo_layout import label_file, read_frames
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    files: list[Path]
+    """Everything that its patches are made from."""
+    patches: Callable[[Progress], pa.Table]
+
+
+def find_sources(folder: Path, radii_px: tuple[int, int]) -> list[Source]:
+    def name(path: Path) -> str:
+        return Path(os.path.relpath(path, folder)).as_posix().encode(errors="replace").decode()
+
+    def boxed(path: Path, images: list[BoxedImage], others: list[Path]) -> Source:
+        names = {image.path: name(image.path) for image in images}
+        return Source(name(path), [path, *names, *others], partial(image_patches, images, names, str(path)))
+
+    files, sources = list(visible_files(folder)), []
+    sheets = {str(path.with_suffix("")).casefold(): path for path in files if path.suffix.lower() == ".csv"}
+    sheets.pop(str((folder / PATCH_REVIEW_FILE).with_suffix("")).casefold(), None)
+    for key, paths in find_videos(folder).items():
+        video = only_file(key, paths)
+        labels = sheets.pop(str(video.with_suffix("")).casefold(), None)
+        make = partial(video_patches, video, labels, name(video), key, radii_px)
+        sources.append(Source(name(video), [video, labels] if labels else [video], make))
+    for sheet in sheets.values():
+        if (images := images_in_sheet(sheet, name(sheet.with_suffix("")))) is None:
+            raise InputError(f"{sheet}: expected a video of that name, or the columns image, xmin, ymin, xmax, ymax")
+        sources.append(boxed(sheet, images, []))
+    for spec in (path for path in files if path.suffix.lower() in (".yaml", ".yml")):
+        frames = [frame for split in read_frames(spec).values() for frame in split]
+        images = [image_of_frame(f, name(f.image.parent).removesuffix("/images")) for f in frames]
+        sources.append(boxed(spec, images, [path for f in frames if (path := label_file(f.image)).exists()]))
+    used, ready = {path.resolve() for source in sources for path in source.files}, defaultdict(list)
+    for path in files:
+        if path.suffix.lower() in IMAGE_ENDINGS and path.parent != folder and plain(path.parent.name) in LABELS:
+            ready[name(path.parent.parent)] += [] if path.resolve() in used else [path]
+    for recording, paths in ready.items():
+        make_ready = partial(_ready_patches, {path: name(path) for path in paths}, recording)
+        sources += [Source(recording, paths, make_ready)] if paths else []
+    return sources
+
+
+def _ready_patches(names: dict[Path, str], recording: str, progress: Progress) -> pa.Table:
+    parts = []
+    for number, (path, name) in enumerate(names.items(), 1):
+        picture = read_image(path)
+        height, width, _ = picture.shape
+        circle, label = Circle(width / 2, height / 2, max(width, height) / 2, 0), LABELS[plain(path.parent.name)]
+        parts.append(patch_rows(name, recording, None, [circle], as_patch(picture)[None], [label]))
+        progress(recording, number, len(names))
+    return pa.concat_tables(parts)
