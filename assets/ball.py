@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from assets.ball_parts import BallSet, BallVideo
 from assets.feature_settings import embedding_settings
 from assets.recipe import Recipe
-from assets.season import Season
 from assets.table_asset import table_assets
 from features.errors import InputError, ThroughballError
 from features.progress import Progress
+from features.season import Season
 from features.tables.ball_schemas import BALL_PATCHES, BALL_POSITIONS, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
 from features.tables.store import Store, fingerprint
 from features.tables.table import Table

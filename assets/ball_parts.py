@@ -4,8 +4,8 @@ from pathlib import Path
 
 from assets.names import BALL_PARTITIONS
 from assets.recipe import WHOLE, Part
-from assets.season import Season
 from features.errors import InputError
+from features.season import Season
 from features.tables.ball_schemas import BALL_PATCHES, BALL_POSITIONS, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
 from features.tables.table import Table
 from features.video.discover import only_file
@@ -32,4 +32,4 @@ class BallVideo(Part):
         return only_file(self.key, self.season.ball_videos[self.key])
 
     def record_failure(self, table: Table, message: str) -> None:
-        self.season.store.retire(self.tables, self.key)
+        self.retire()

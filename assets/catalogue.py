@@ -1,6 +1,6 @@
 """Every partitioned asset, upstream first."""
 
-from assets import ball, decoding, evaluation, labelling, results, tracking, training
+from assets import ball, decoding, evaluation, exports, labelling, results, tracking, training
 
 VIDEO_ASSETS = (
     decoding.decoded,
@@ -12,7 +12,9 @@ VIDEO_ASSETS = (
     labelling.alignment,
     labelling.labels,
     results.passes,
+    results.shots,
     results.disagreements,
+    exports.exports,
     results.videos,
 )
 TRIAL_ASSETS = (training.training, evaluation.predictions, evaluation.metrics)

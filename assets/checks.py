@@ -1,4 +1,4 @@
-"""Asset checks on sync and labels. They warn, with a plot; none stops a run."""
+"""Asset checks on footage, sync and labels. They warn, with a plot; none stops a run."""
 
 from typing import Any
 
@@ -7,7 +7,9 @@ import dagster as dg
 from assets.table_asset import Check
 from assets.video import Video
 from features.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
+from features.tables.schemas import BALL_TRACK, FRAMES, VIDEOS
 from features.tables.table import note_of
+from features.videos import Quality
 from reports import sync_plots
 from reports.figures import markdown_image
 
@@ -59,6 +61,14 @@ def _pass_share(video: Video) -> Judgement:
     return PASS_SHARE_RANGE[0] <= share <= PASS_SHARE_RANGE[1], shown | {"plot": _plot(sync_plots.label_shares(frames))}
 
 
+def _readable(video: Video) -> Judgement:
+    quality = Quality.of(video.read(FRAMES), video.read(BALL_TRACK))
+    return quality.name == "ok", {name: round(share, 3) for name, share in quality._asdict().items()} | {
+        "note": quality.warning
+    }
+
+
+READABLE = Check(VIDEOS, "readable", "Enough of it is a wide view, and the ball is seen in enough of that.", _readable)
 SYNCED = Check(PERIODS, "synced", "If the season has events, the video's match was found.", _synced)
 SHARE_MATCHED = Check(
     ALIGNMENT, "share_matched", f"At least {MIN_SHARE_MATCHED:.0%} of the pass events have a pass.", _share_matched

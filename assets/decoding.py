@@ -20,7 +20,7 @@ _DECODER_VERSION = 1
 
 
 def _pictures(video: Video) -> object:
-    return video.content_hash(), _DECODER_VERSION
+    return video.content_hash(), _DECODER_VERSION, video.season.settings.passes.wide_only
 
 
 def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table, pa.Table]:
@@ -33,6 +33,7 @@ def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table
         settings.inference.cores,
         load_detector(settings) if DETECTIONS in tables else None,
         Embedder(settings) if EMBEDDINGS in tables else None,
+        settings.passes.wide_only,
     )
     return perception.tables(video.season.video_file(video.key), video.key, progress)
 
@@ -43,6 +44,9 @@ def _frame_facts(rows: pa.Table) -> dict[str, Any]:
         "duration_s": round(last["until_s"], 2),
         "picture": f"{last['width_px']}×{last['height_px']}",
         "camera_shots": last["camera_shot"] + 1,
+        **{
+            f"share_{x['values']}": round(x["counts"] / len(rows), 3) for x in pc.value_counts(rows["view"]).to_pylist()
+        },
     }
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.season import Season
 from features.errors import InputError
 from features.events.sources import EventSource, find_event_sources
 from features.files import write_atomically
+from features.season import Season
 from features.tables.label_schemas import EVENTS
 from features.tables.store import Store, fingerprint
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from assets.season import Season
+from features.season import Season
 from models.classifiers.designs import Input
 from models.weights_file import RESNET18_RANGES, detector_file
 

@@ -36,7 +36,11 @@ def aligned(video: Video, detected: "pd.DataFrame") -> pa.Table:
 
 @table_asset(
     Recipe(
-        Video, PERIODS, 1, (FRAMES, BASE_SCORES, EVENTS), lambda video: (_sources(video), video.facts().model_dump())
+        Video,
+        PERIODS,
+        1,
+        (FRAMES, BASE_SCORES, EVENTS),
+        lambda video: (_sources(video), video.facts().model_dump(include={"match", "periods"})),
     ),
     "labels",
     checks=(checks.SYNCED,),
@@ -44,9 +48,9 @@ def aligned(video: Video, detected: "pd.DataFrame") -> pa.Table:
 def periods(video: Video) -> pa.Table:
     from features.sync.evidence import Kicks
     from features.sync.periods import CLOCK_COLUMNS, periods_table
-    from models.trajectory.base import passes_in
+    from models.trajectory.base import kicks_in
 
-    start, _, confidence = passes_in(video.read(FRAMES), video.read(BASE_SCORES), _FAINTEST_KICK).T
+    start, _, confidence = kicks_in(video.read(FRAMES), video.read(BASE_SCORES), _FAINTEST_KICK).T
     kicks, events = Kicks(start / FPS, confidence), video.season.store.read_all(EVENTS, CLOCK_COLUMNS)
     return periods_table(video.key, kicks, video.duration_s(), events, video.annotations(), video.facts())
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.season import Season
 from features.errors import UsageError
 from features.progress import Progress, progress_lines
+from features.season import Season
 from features.settings import Preset
 from features.tables.table import Table
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import dagster as dg
 
 from assets.names import PREFIX, WORKPLACE, asset_key, season_of
-from assets.season import Season
 from features.files import write_atomically
+from features.season import Season
 from features.tables.store import fingerprint
 from features.tables.table import Table
 from reports.figures import markdown_image

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 import dagster as dg
 import pyarrow as pa
 
-from assets.season import Season
 from features.errors import ThroughballError
+from features.season import Season
 from features.tables.store import fingerprint
 from features.tables.table import Table
 
@@ -50,6 +50,10 @@ class Part(ABC):
 
     def stored_fingerprint(self, table: Table) -> str | None:
         return self.season.store.fingerprint(table, self.key)
+
+    def retire(self) -> None:
+        """Take it out of readers' sight."""
+        self.season.store.retire(self.tables, self.key)
 
     @abstractmethod
     def record_failure(self, table: Table, message: str) -> None:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from assets.ball_parts import BallSet
 from assets.page_asset import PageAsset
 from assets.scenarios import problem_with, scenarios
-from assets.season import Season
 from assets.trial import Trial
 from features.errors import ThroughballError
+from features.season import Season
 from features.tables.ball_schemas import BALL_PATCHES, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
 from features.tables.catalogue import TRIAL_TABLES
 from features.tables.model_schemas import METRICS, PREDICTIONS, TRAINING
-from features.tables.schemas import PASSES, VIDEOS
+from features.tables.schemas import PASSES, SHOTS, VIDEOS
 
 if TYPE_CHECKING:
     from reports.pages import Page
@@ -37,11 +37,16 @@ def _season_inputs(season: Season) -> object:
 def _season_page(season: Season, heading: dict[str, str]) -> "Page":
     from reports.evaluation.page import render_page
     from reports.evaluation.results import Results
+    from reports.summaries import COLUMNS, summaries
 
     problems = _problems(season)
     usable = {name: scenario for name, scenario in scenarios(season).items() if name not in problems}
     keys = {(name, str(m)): Trial.of(season, name, m).key for name in usable for m in season.settings.training.models}
-    return render_page(Results(season.stores, season.preset, usable, keys), problems, **heading)
+    store = season.store
+    matches = summaries(
+        store.read_all(VIDEOS), store.read_all(PASSES, [*COLUMNS, "completed"]), store.read_all(SHOTS, COLUMNS)
+    )
+    return render_page(Results(season.stores, season.preset, usable, keys), problems, matches, **heading)
 
 
 def _ball_inputs(season: Season) -> object:
@@ -62,7 +67,7 @@ report = PageAsset(
     "index.html",
     "results",
     "One self-contained page: each match's summary, and PassNet's tables and figures for this season's scenarios.",
-    (VIDEOS, PASSES, TRAINING, PREDICTIONS, METRICS),
+    (VIDEOS, PASSES, SHOTS, TRAINING, PREDICTIONS, METRICS),
     _season_inputs,
     _season_page,
 )

@@ -1,10 +1,11 @@
-"""What downstream readers come for: `passes`, `disagreements`, and `videos` to say what they cover."""
+"""What downstream readers come for: `passes`, `shots`, `disagreements`, and `videos` to say what they cover."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from assets import checks
 from assets.labelling import aligned, label_inputs
 from assets.recipe import Recipe
 from assets.table_asset import table_asset
@@ -12,7 +13,7 @@ from assets.tracking import pass_facts
 from assets.trained_models import load_model
 from assets.video import Video
 from features.geometry.frame_tables import camera_shots
-from features.passes import detected_passes_table
+from features.passes import detected_table
 from features.tables.label_schemas import ALIGNMENT, DISAGREEMENTS, LABELS, PERIODS
 from features.tables.schemas import (
     BALL_TRACK,
@@ -20,12 +21,19 @@ from features.tables.schemas import (
     BASE_SCORES,
     DETECTIONS,
     EMBEDDINGS,
+    EXPORTS,
     FRAMES,
     OBJECT_POSITIONS,
     PASSES,
+    SHOTS,
     VIDEOS,
 )
 from features.videos import done_video_row
+
+if TYPE_CHECKING:
+    from features.labels.corrections import Corrections
+
+_CONTEXT = (FRAMES, DETECTIONS, BALL_TRACK, BASE_SCORES)
 
 
 def _kinds(rows: pa.Table) -> dict[str, Any]:
@@ -33,7 +41,15 @@ def _kinds(rows: pa.Table) -> dict[str, Any]:
 
 
 def _pass_inputs(video: Video) -> object:
-    return label_inputs(video), video.season.settings.passes.model
+    return label_inputs(video), video.season.settings.passes.model, video.facts()
+
+
+def _corrections(video: Video, alignment: pa.Table) -> "Corrections":
+    from features.labels.corrections import Corrections
+    from models.trajectory.context import KickContext
+
+    context, periods = KickContext(*map(video.read, _CONTEXT)), video.read_frame(PERIODS)
+    return Corrections(video.key, context, periods, alignment.to_pandas(), video.annotations(), video.facts())
 
 
 def _pinned_passes(video: Video, version: str) -> pa.Table:
@@ -42,7 +58,7 @@ def _pinned_passes(video: Video, version: str) -> pa.Table:
     classifier, frames = load_model(video.season, version), video.read(FRAMES)
     scores = classifier.scores(example(classifier.design, video.read))
     found = classifier.passes(scores, camera_shots(frames), video.season.settings.passes.min_confidence)
-    return detected_passes_table(frames, video.read(BALL_TRACK), found, version)
+    return detected_table(frames, found, version)
 
 
 @table_asset(
@@ -50,24 +66,31 @@ def _pinned_passes(video: Video, version: str) -> pa.Table:
         Video,
         PASSES,
         1,
-        (FRAMES, BALL_TRACK, BASE_PASSES, PERIODS, ALIGNMENT),
+        (*_CONTEXT, BASE_PASSES, PERIODS, ALIGNMENT),
         _pass_inputs,
-        with_pinned_model=(EMBEDDINGS, OBJECT_POSITIONS, DETECTIONS),
+        with_pinned_model=(EMBEDDINGS, OBJECT_POSITIONS),
     ),
     "results",
     pass_facts,
 )
 def passes(video: Video) -> pa.Table:
-    from features.labels.corrections import corrected_passes
-
     settings = video.season.settings.passes
     detected = (_pinned_passes(video, settings.model) if settings.model else video.read(BASE_PASSES)).to_pandas()
     # `alignment` always holds the bundled model's passes, so that no model's labels depend on its own output.
-    alignment = (aligned(video, detected) if settings.model else video.read(ALIGNMENT)).to_pandas()
-    track, periods = video.read(BALL_TRACK), video.read_frame(PERIODS)
-    return corrected_passes(
-        video.key, detected, track, periods, alignment, video.annotations(), restarts=settings.restarts
-    )
+    alignment = aligned(video, detected) if settings.model else video.read(ALIGNMENT)
+    return _corrections(video, alignment).passes(detected, restarts=settings.restarts)
+
+
+@table_asset(
+    Recipe(Video, SHOTS, 1, (*_CONTEXT, PERIODS, ALIGNMENT), lambda video: (video.annotation_hashes(), video.facts())),
+    "results",
+    pass_facts,
+)
+def shots(video: Video) -> pa.Table:
+    from models.trajectory.base import base_shots_table
+
+    detected = base_shots_table(video.read(FRAMES), video.read(BASE_SCORES))
+    return _corrections(video, video.read(ALIGNMENT)).shots(detected.to_pandas())
 
 
 @table_asset(
@@ -91,12 +114,13 @@ def disagreements(video: Video) -> pa.Table:
         Video,
         VIDEOS,
         1,
-        (FRAMES, EMBEDDINGS, OBJECT_POSITIONS, BALL_TRACK, PERIODS, LABELS, PASSES, DISAGREEMENTS),
+        (FRAMES, EMBEDDINGS, OBJECT_POSITIONS, BALL_TRACK, PERIODS, LABELS, PASSES, SHOTS, DISAGREEMENTS, EXPORTS),
         Video.relative_path,
     ),
     "results",
-    lambda rows: rows.select(["status", "quality", "passes", "match_id"]).to_pylist()[0],
+    lambda rows: rows.select(["status", "quality", "passes", "shots", "match_id"]).to_pylist()[0],
+    (checks.READABLE,),
 )
 def videos(video: Video) -> pa.Table:
-    tables = video.read(FRAMES), video.read(BALL_TRACK), video.read(PASSES), video.read(PERIODS)
+    tables = video.read(FRAMES), video.read(BALL_TRACK), video.read(PASSES), video.read(SHOTS), video.read(PERIODS)
     return done_video_row(video.relative_path(), video.content_hash(), *tables, video.facts().match)

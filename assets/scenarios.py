@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import pyarrow.compute as pc
 
-from assets.season import Season
 from assets.video import Video
 from features.errors import InputError
+from features.season import Season
 from features.settings import Scenario
 from features.tables.label_schemas import LABELS, PERIODS
 from features.tables.store import fingerprint

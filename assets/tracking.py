@@ -54,7 +54,7 @@ def base_scores(video: Video) -> pa.Table:
         Video,
         BASE_PASSES,
         1,
-        (FRAMES, BALL_TRACK, BASE_SCORES),
+        (FRAMES, BASE_SCORES),
         lambda video: video.season.settings.passes.min_confidence,
     ),
     "video",
@@ -63,5 +63,4 @@ def base_scores(video: Video) -> pa.Table:
 def base_passes(video: Video) -> pa.Table:
     from models.trajectory.base import base_passes_table
 
-    tables = video.read(FRAMES), video.read(BALL_TRACK), video.read(BASE_SCORES)
-    return base_passes_table(*tables, video.season.settings.passes)
+    return base_passes_table(video.read(FRAMES), video.read(BASE_SCORES), video.season.settings.passes)

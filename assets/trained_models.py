@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, get_args
 
 from assets.feature_settings import feature_settings
-from assets.season import Season
+from features.season import Season
 from models.classifiers.designs import Input
 
 if TYPE_CHECKING:

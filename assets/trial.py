@@ -8,9 +8,9 @@ import dagster as dg
 from assets.names import SCENARIO_PARTITIONS
 from assets.recipe import Part
 from assets.scenarios import usable_scenario
-from assets.season import Season
 from assets.video import Video
 from features.errors import ThroughballError
+from features.season import Season
 from features.settings import ModelName
 from features.tables.catalogue import TRIAL_TABLES
 from features.tables.model_schemas import TRAINING
@@ -76,4 +76,4 @@ class Trial(Part):
         )
 
     def record_failure(self, table: Table, message: str) -> None:
-        self.season.store.retire(self.tables, self.key)
+        self.retire()

@@ -8,7 +8,7 @@ from features.labels.annotations import Annotations
 from features.labels.files import read_annotations
 from features.settings import VideoFacts
 from features.tables.catalogue import VIDEO_TABLES
-from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES, VIDEOS
+from features.tables.schemas import DETECTIONS, EMBEDDINGS, EXPORTS, FRAMES, VIDEOS
 from features.tables.table import Table
 from features.videos import failed_video_row
 
@@ -32,7 +32,7 @@ class Video(Part):
         return self.season.settings.videos.get(self.key, VideoFacts())
 
     def annotations(self) -> Annotations:
-        return read_annotations(self.key, self.annotation_files(), self.duration_s())
+        return read_annotations(self.key, self.annotation_files(), self.duration_s(), self.content_hash())
 
     def annotation_hashes(self) -> list[tuple[str, str]]:
         return [(path.name, self.season.hash_of(path)) for path in self.annotation_files()]
@@ -40,12 +40,27 @@ class Video(Part):
     def annotation_files(self) -> list[Path]:
         return self.season.annotations[0].get(self.key, [])
 
+    def exported_files(self) -> list[Path]:
+        listed = self.read(EXPORTS)["path"].to_pylist() if super().stored_fingerprint(EXPORTS) else []
+        return [self.season.store.root / path for path in listed]
+
+    def stored_fingerprint(self, table: Table) -> str | None:
+        """`exports` counts as missing when one of its files is."""
+        is_whole = table is not EXPORTS or all(file.exists() for file in self.exported_files())
+        return super().stored_fingerprint(table) if is_whole else None
+
+    def retire(self) -> None:
+        """Exports are quick to make again, so they are deleted."""
+        for file in (*self.exported_files(), self.season.store.path(EXPORTS, self.key)):
+            file.unlink(missing_ok=True)
+        super().retire()
+
     def has_failed(self) -> bool:
         return self.stored_fingerprint(VIDEOS) == _FAILED
 
     def record_failure(self, table: Table, message: str) -> None:
         if table in (FRAMES, EMBEDDINGS, DETECTIONS):  # whatever is stored came from an earlier file
-            self.season.store.retire(self.tables, self.key)
+            self.retire()
         if self.key in self.season.videos:
             self.season.store.write(
                 VIDEOS, self.key, failed_video_row(self.key, self.relative_path(), message), _FAILED

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 from benchmarks.footage import clips, data_folder
 from features.settings import Settings
 from features.video.decode import Decoder
+from features.video.picture import Pyramid
 from features.yolo_layout import load_dataset
 from models.detector.evaluate import evaluate
 from models.detector.interface import load_detector
@@ -18,13 +19,13 @@ def torchvision_features(pictures: list[np.ndarray]) -> np.ndarray:
     network = torchvision.models.resnet18().eval()
     network.load_state_dict(load_file(imagenet_file()))
     network.fc = torch.nn.Identity()
-    batch = torch.from_numpy(np.stack([shrink(picture) for picture in pictures])).permute(0, 3, 1, 2) / 255
+    batch = torch.from_numpy(np.stack([shrink(Pyramid.of(picture)) for picture in pictures])).permute(0, 3, 1, 2) / 255
     with torch.inference_mode():
         return network(torchvision.transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])(batch)).numpy()
 
 
 def cosines(pictures: list[np.ndarray], settings: Settings) -> np.ndarray:
-    ours, reference = np.stack(list(map(Embedder(settings), pictures))), torchvision_features(pictures)
+    ours, reference = np.stack(list(map(Embedder(settings), map(Pyramid.of, pictures)))), torchvision_features(pictures)
     return (ours * reference).sum(axis=1) / np.linalg.norm(ours, axis=1) / np.linalg.norm(reference, axis=1)
 
 

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from assets.ball_parts import BallSet
-from assets.season import Season
 from features.ball.candidates import cut_patches
 from features.ball.circles import Circle
 from features.progress import silent
+from features.season import Season
 from features.tables.ball_schemas import BALL_PATCHES
 from models.ball.positions import Sighting, follow_ball
 from models.ball.recognisers import Recogniser

@@ -1,16 +1,15 @@
-"""The benchmark footage: the real clips joined, looped and re-encoded at 720p, 25 fps and 3 Mbit/s."""
+"""Footage made from the real clips: joined for speed, and altered for robustness."""
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
 
 from features.files import replacing
-
-FPS = 25
 
 
 def data_folder() -> Path:
@@ -23,27 +22,54 @@ def clips() -> list[Path]:
     return sorted((data_folder() / "clips").glob("*.mp4"))
 
 
-def pictures(clip: Path) -> Iterator[av.VideoFrame]:
-    """The clip at 25 fps and 720p."""
+def pictures(clip: Path, rows: int = 720, fps: int = 25) -> Iterator[av.VideoFrame]:
     with av.open(str(clip)) as container:
         written, first = 0, None
         for picture in container.decode(video=0):
             first = picture.time if first is None else first
-            due = (picture.time - first) * FPS + 0.5  # taken once, as the caller restamps the picture
+            due = (picture.time - first) * fps + 0.5  # taken once, as the caller restamps the picture
             while written <= due:
-                yield picture.reformat(1280, 720, "yuv420p")
+                yield picture.reformat(rows * 16 // 9, rows, "yuv420p")
                 written += 1
 
 
-def make_footage(path: Path, seconds: float) -> Path:
+def altered(picture: av.VideoFrame, change: str) -> av.VideoFrame:
+    pixels = picture.to_ndarray(format="rgb24")
+    pixels = pixels[:, ::-1] if change == "mirrored" else pixels // 2
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+
+
+def encode(path: Path, frames: Iterable[av.VideoFrame], rows: int = 720, fps: int = 25, megabits: float = 3, preset: str = "fast") -> Path:
+    """An existing file is kept."""
     if not path.exists():
-        looped = itertools.chain.from_iterable(map(pictures, itertools.cycle(clips())))
         with replacing(path) as draft, av.open(str(draft), "w", format="mp4") as container:
-            stream = container.add_stream(
-                "libx264", FPS, {"preset": "fast"}, width=1280, height=720, bit_rate=3_000_000
-            )
-            for number, picture in enumerate(itertools.islice(looped, round(seconds * FPS))):
-                picture.pts, picture.time_base, picture.pict_type = number, Fraction(1, FPS), 0
+            size = {"width": rows * 16 // 9, "height": rows}
+            stream = container.add_stream("libx264", fps, {"preset": preset}, **size, bit_rate=round(megabits * 1e6))
+            for number, picture in enumerate(frames):
+                picture.pts, picture.time_base, picture.pict_type = number, Fraction(1, fps), 0
                 container.mux(stream.encode(picture))
             container.mux(stream.encode())
+    return path
+
+
+def joined(folder: Path, rows: int = 720, fps: int = 25, megabits: float = 3, seconds: int | None = None) -> Path:
+    """The clips end to end, with hard cuts: four minutes, or the first `seconds`."""
+    frames = itertools.chain.from_iterable(pictures(clip, rows, fps) for clip in clips())
+    path = folder / f"joined_{rows}p{fps}_{seconds or 'all'}.mp4"
+    return encode(path, itertools.islice(frames, seconds and seconds * fps), rows, fps, megabits)
+
+
+def looped(source: Path, seconds: float) -> Path:
+    """Its packets over and over, which cost as much to decode as new ones."""
+    path = source.with_stem(f"{source.stem}_for_{seconds:g}s")
+    if not path.exists():
+        with av.open(str(source)) as container, replacing(path) as draft, av.open(str(draft), "w", format="mp4") as out:
+            stream = container.streams.video[0]
+            copy = out.add_stream_from_template(stream)
+            for shift in range(0, round(seconds / stream.time_base), stream.duration):
+                container.seek(0)
+                for packet in container.demux(stream):
+                    if packet.size and (packet.dts + shift) * stream.time_base < seconds:
+                        packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, copy
+                        out.mux(packet)
     return path

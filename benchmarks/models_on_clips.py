@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from assets.season import Season
 from assets.trained_models import load_model
 from assets.trial import Trial
 from benchmarks.footage import clips, data_folder
+from features.season import Season
 from features.spans import runs_of, within
 from features.tables.model_schemas import PREDICTIONS, TRAINING
 from models.classifiers.designs import DESIGNS

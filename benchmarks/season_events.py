@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from assets.season import Season
 from benchmarks.footage import data_folder
 from benchmarks.sync import noisy_kicks, real_halves
 from benchmarks.timing import THROUGHBALL, timed
 from features.labels.annotations import Annotations
+from features.season import Season
 from features.settings import VideoFacts
 from features.sync.periods import CLOCK_COLUMNS, periods_table
 from features.tables.label_schemas import EVENTS

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from assets.season import Season
 from benchmarks.footage import FPS, clips, data_folder, make_footage, pictures
+from features.season import Season
 from features.tables.label_schemas import PERIODS
 from orchestration.commands.run import run
 

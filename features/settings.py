@@ -66,6 +66,7 @@ class EmbeddingSettings(Section):
 class PassSettings(Section):
     min_confidence: float | None = Field(default=None, gt=0, le=1)
     restarts: bool = True
+    wide_only: bool = True
     model: str | None = Field(default=None, pattern=r"^\w+-[0-9a-f]{8}$")
 
 
@@ -93,6 +94,18 @@ class Scenario(Section):
 
 class ReportSettings(Section):
     footage: Literal["real", "rendered"] = "real"
+
+
+class ExportSettings(Section):
+    formats: tuple[Literal["csv", "sportscode", "soccernet", "vtt", "mp4"], ...] = (
+        "csv",
+        "sportscode",
+        "soccernet",
+        "vtt",
+    )
+    lead_s: float = Field(default=3, ge=0, le=600)
+    lag_s: float = Field(default=2, ge=0, le=600)
+    sequence_passes: int | None = Field(default=None, ge=2)
 
 
 class BallSettings(Section):
@@ -130,11 +143,15 @@ class PeriodFacts(Section):
 class VideoFacts(Section):
     match: str | None = None
     periods: tuple[PeriodFacts, ...] = ()
+    in_play_s: tuple[tuple[float, float], ...] = ()
+    kits: dict[str, str] = {}
 
     @model_validator(mode="after")
     def _periods_need_a_match(self) -> Self:
         if self.periods and self.match is None:
             raise ValueError("periods need a match")
+        if any(end_s <= start_s for start_s, end_s in self.in_play_s):
+            raise ValueError("each of in_play_s is a kick-off and a later end")
         return self
 
 
@@ -155,6 +172,7 @@ class Settings(Section):
     training: Training = Training()
     scenarios: dict[ScenarioName, Scenario] = {}
     report: ReportSettings = ReportSettings()
+    exports: ExportSettings = ExportSettings()
     ball: BallSettings = BallSettings()
     paper_detector: PaperDetector = PaperDetector()
 

@@ -47,10 +47,7 @@ class Row:
 
 def read_rows(path: Path, *layouts: Layout) -> tuple[Layout, list[Row]] | None:
     """The layout that the file has, and its rows below the header. None if it has no such header."""
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = str(
-        charset_normalizer.from_bytes(read_bytes(path, LIMIT_MB), cp_isolation=encodings, threshold=1).best() or ""
-    )
+    text = read_sheet_text(path)
     for separator in ",;\t|":
         lines = _lines(path, text, separator)
         for where, cells in islice(lines, _HEADER_ROWS):
@@ -64,6 +61,11 @@ def read_rows(path: Path, *layouts: Layout) -> tuple[Layout, list[Row]] | None:
                         )
                     return layout, [_row(at, names, own) for at, own in lines if [plain(c) for c in own] != words]
     return None
+
+
+def read_sheet_text(path: Path) -> str:
+    data, encodings = read_bytes(path, LIMIT_MB), ["utf_8", "utf_16", "cp1252"]
+    return str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best() or "")
 
 
 def plain(word: str) -> str:

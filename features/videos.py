@@ -1,18 +1,51 @@
-"""A video's row in `videos`: what tells "no passes" from "failed"."""
+"""A video's row in `videos`: what tells "no passes" from "failed", and from "can't be read"."""
 
 from pathlib import PurePath
+from typing import NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from features.geometry.frame_tables import is_wide
+from features.passes import counted
 from features.tables.schemas import VIDEOS
 from features.tables.table import note_of
 
-MIN_BALL_SEEN_SHARE = 0.25
+MIN_WIDE_SHARE = 0.3
+MIN_BALL_SEEN_SHARE = 0.35
 
 
-def ball_seen_share(ball_track: pa.Table) -> float:
-    return float(pc.mean(pc.equal(ball_track["state"], "seen")).as_py())
+class Quality(NamedTuple):
+    wide_share: float
+    ball_seen_share: float
+    """Of the wide frames."""
+
+    @classmethod
+    def of(cls, frames: pa.Table, ball_track: pa.Table) -> "Quality":
+        wide = is_wide(frames)
+        return cls(
+            float(wide.mean()), float((ball_track["state"].to_numpy()[wide] == "seen").sum() / max(wide.sum(), 1))
+        )
+
+    @property
+    def name(self) -> str:
+        if self.wide_share < MIN_WIDE_SHARE:
+            return "little_wide_view"
+        return "ball_rarely_seen" if self.ball_seen_share < MIN_BALL_SEEN_SHARE else "ok"
+
+    @property
+    def warning(self) -> str:
+        return {
+            "ok": "",
+            "little_wide_view": f"passes are missing: only {self.wide_share:.0%} is a wide view of a green pitch",
+            "ball_rarely_seen": f"passes are missing: the ball is seen in only {self.ball_seen_share:.0%} of the play",
+        }[self.name]
+
+
+def outcome(frames: pa.Table, ball_track: pa.Table, passes: pa.Table, shots: pa.Table) -> str:
+    """For the command line."""
+    left_out = len(passes) - len(counted(passes))
+    parts = [f"{len(passes) - left_out} passes, {len(counted(shots))} shots", Quality.of(frames, ball_track).warning]
+    return "; ".join(filter(None, [*parts, f"{left_out} more in replays or out of play" if left_out else ""]))
 
 
 def done_video_row(
@@ -21,10 +54,11 @@ def done_video_row(
     frames: pa.Table,
     ball_track: pa.Table,
     passes: pa.Table,
+    shots: pa.Table,
     periods: pa.Table,
     named_match: str | None,
 ) -> pa.Table:
-    last, seen = frames[-1:].to_pylist()[0], ball_seen_share(ball_track)
+    last, quality = frames[-1:].to_pylist()[0], Quality.of(frames, ball_track)
     return VIDEOS.build(
         video=last["video"],
         path=_printable(path.as_posix()),
@@ -35,9 +69,10 @@ def done_video_row(
         height_px=last["height_px"],
         match_id=periods["match_id"][0].as_py() if len(periods) else named_match,
         sync_note=note_of(periods) or None,
-        passes=len(passes),
-        ball_seen_share=seen,
-        quality="ok" if seen >= MIN_BALL_SEEN_SHARE else "ball_rarely_seen",
+        passes=len(counted(passes)),
+        shots=len(counted(shots)),
+        **quality._asdict(),
+        quality=quality.name,
     )
 
 

@@ -3,7 +3,9 @@
 import argparse
 from pathlib import Path
 
+from features.video.picture import Pyramid
 from features.yolo_layout import load_dataset
+from models.detector.evaluate import working_picture
 from models.networks.calibration import measure_ranges
 from models.resnet18 import imagenet_file, imagenet_weights, resnet18, shrink
 from models.weights_file import save_weights
@@ -16,7 +18,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     args = parser.parse_args()
-    pictures = (shrink(frame.read())[None] for frame in load_dataset(args.data).train[::_EVERY])
+    pictures = (shrink(Pyramid.of(working_picture(frame)))[None] for frame in load_dataset(args.data).train[::_EVERY])
     save_weights(args.out, "ranges", measure_ranges(resnet18(), imagenet_weights(imagenet_file()), pictures))
 
 

@@ -21,6 +21,13 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def fast_training(inputs: Tensor) -> torch.autocast:
+    """bfloat16, on CPUs that have it."""
+    return torch.autocast(
+        "cpu", torch.bfloat16, inputs.is_cpu and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    )
+
+
 def fit(
     network: nn.Module,
     loss_at: Callable[[int, np.random.Generator], Tensor],

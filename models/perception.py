@@ -1,9 +1,11 @@
-"""One decode of a video for everything that needs its pixels: camera motion, the detector and the embedder."""
+"""One decode of a video for all that needs its pixels: camera motion, the view, the detector and the embedder."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
 
 import cv2
@@ -11,27 +13,23 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.geometry.camera import STILL, Motion
-from features.geometry.detections import Detections
-from features.geometry.frame_tables import per_frame
+from features.files import replacing
+from features.geometry.camera import STILL
+from features.geometry.detections import NOTHING
+from features.geometry.kits import kit_colours
 from features.progress import Progress
 from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
 from features.tables.table import Table
-from features.video.camera_motion import estimate_motion, thumbnail
-from features.video.decode import Decoder
-from features.video.picture import FPS, working_size
+from features.video.camera_motion import estimate_motion
+from features.video.decode import Decoder, Sample
+from features.video.looks import Look, Stretch, detections_table, embeddings_table, frames_table, stretch_of
+from features.video.picture import FPS, Pyramid
+from features.video.pitch_view import LEAST_GRASS, pitch_view
+from features.video.replays import signature
 from models.detector.interface import Detector
 
+STRETCH_FRAMES = 60 * FPS
 Pixels = NDArray[np.uint8]
-
-
-@dataclass(frozen=True)
-class Look:
-    """What is kept of one sampled picture."""
-
-    motion: Motion | None
-    detections: Detections | None
-    embedding: NDArray[np.float32] | None
 
 
 @dataclass(frozen=True)
@@ -40,88 +38,70 @@ class Perception:
 
     cores: int
     detector: Detector | None = None
-    embedder: Callable[[Pixels], NDArray[np.float32]] | None = None
+    embedder: Callable[[Pyramid], NDArray[np.float32]] | None = None
+    wide_only: bool = True
+    """Pictures with next to no grass don't go to the detector."""
+    skip_unneeded: bool = True
 
-    def tables(self, path: Path, key: str, progress: Progress) -> dict[Table, pa.Table]:
+    def tables(
+        self, path: Path, key: str, progress: Progress, checkpoints: Path | None = None
+    ) -> dict[Table, pa.Table]:
+        """Each minute is saved in `checkpoints`, and a later call with that folder goes on after them."""
         cv2.setNumThreads(1)  # frames run side by side, so nothing gains from splitting one
-        decoder = Decoder(path, threads=self.cores)
-        expected = decoder.duration_s * FPS + 1
-        times, looks = [], []
-        for picture_s, look in self._looks(decoder):
-            times.append(picture_s)
-            looks.append(look)
-            progress(key, min(len(looks), expected - 0.5), expected)
+        decoder, stretches = Decoder(path, self.cores, skip_unneeded=self.skip_unneeded), list[Stretch]()
+        while checkpoints and (saved := checkpoints / f"{len(stretches)}.npz").exists():
+            with np.load(saved) as arrays:
+                stretches.append(dict(arrays))
+        first, expected = len(stretches) * STRETCH_FRAMES, decoder.duration_s * FPS + 1
+        with closing(
+            self._looks(decoder, first, lambda done: progress(key, min(done, expected - 0.5), expected))
+        ) as looks:
+            for number in count(len(stretches)):
+                if not (own := list(islice(looks, STRETCH_FRAMES))):
+                    break
+                stretches.append(stretch_of(own))
+                if checkpoints and len(own) == STRETCH_FRAMES:
+                    with replacing(checkpoints / f"{number}.npz") as draft, draft.open("wb") as file:
+                        np.savez(file, allow_pickle=False, **stretches[-1])
         progress(key, expected, expected)
-        to_display = np.divide(decoder.size, working_size(*decoder.size))
-        frames = _frames_table(key, decoder, times, [look.motion for look in looks], to_display)
-        tables = {FRAMES: frames}
+        tables = {FRAMES: frames_table(key, stretches, decoder.size, decoder.duration_s, wide_only=self.wide_only)}
         if self.detector:
-            tables[DETECTIONS] = _detections_table(key, [x.detections for x in looks if x.detections], to_display)
+            tables[DETECTIONS] = detections_table(key, stretches, decoder.size)
         if self.embedder:
-            embeddings = np.stack([look.embedding for look in looks if look.embedding is not None])
-            tables[EMBEDDINGS] = EMBEDDINGS.build(**per_frame(frames), embedding=embeddings)
+            tables[EMBEDDINGS] = embeddings_table(tables[FRAMES], stretches)
         return tables
 
-    def _looks(self, decoder: Decoder) -> Iterator[tuple[float, Look]]:
+    def _looks(self, decoder: Decoder, first: int, report: Callable[[int], None]) -> Generator[Look, None, None]:
         """Decode here while the workers analyse, a frame each; the queue's bound keeps memory flat."""
-        queue: deque[tuple[float, Future[Look]]] = deque()
-        last_pixels = last_thumbnail = None
+        queue: deque[Future[Look]] = deque()
+        last_pixels = before = future = None
         frozen = False
         with ThreadPoolExecutor(self.cores) as pool:
-            for sample in decoder:
+            for sample in decoder.samples(max(first - 1, 0)):
                 repeated = sample.pixels is last_pixels
-                if not (repeated and frozen):  # a long freeze is analysed once
-                    small = thumbnail(sample.pixels)
-                    future = pool.submit(self._look, sample.pixels, None if repeated else last_thumbnail, small)
-                    last_pixels, last_thumbnail = sample.pixels, small
+                if future is None or not (repeated and frozen):  # a long freeze is analysed once
+                    pyramid = Pyramid.of(sample.pixels)
+                    future = pool.submit(self._look, sample, pyramid, None if repeated else before)
+                    last_pixels, before = sample.pixels, pyramid.grey
                 frozen = repeated
-                queue.append((sample.picture_s, future))
-                if len(queue) > 2 * self.cores:
-                    picture_s, oldest = queue.popleft()
-                    yield picture_s, oldest.result()
-            yield from ((picture_s, future.result()) for picture_s, future in queue)
+                if sample.frame >= first:
+                    queue.append(future)
+                    report(sample.frame)
+                if len(queue) > 3 * self.cores:
+                    yield queue.popleft().result()
+            yield from (future.result() for future in queue)
 
-    def _look(self, pixels: Pixels, before: Pixels | None, small: Pixels) -> Look:
+    def _look(self, sample: Sample, pyramid: Pyramid, before: Pixels | None) -> Look:
+        view = pitch_view(pyramid.eighth)
+        has_pitch = view.grass_share >= LEAST_GRASS / 2 or not self.wide_only
+        found = self.detector(sample.pixels) if self.detector and has_pitch else NOTHING
         return Look(
-            STILL if before is None else estimate_motion(before, small),
-            self.detector(pixels) if self.detector else None,
-            self.embedder(pixels) if self.embedder else None,
+            sample.picture_s,
+            pyramid.grey,
+            signature(pyramid.eighth),
+            STILL if before is None else estimate_motion(before, pyramid.grey),
+            view,
+            found,
+            kit_colours(sample.pixels, found.players),
+            self.embedder(pyramid) if self.embedder else np.empty(0, np.float32),
         )
-
-
-def _frames_table(
-    key: str, decoder: Decoder, picture_s: list[float], motions: list[Motion | None], to_display: NDArray[np.float64]
-) -> pa.Table:
-    frame = np.arange(len(motions))
-    scale, shift = np.array([motion or STILL for motion in motions]).T
-    return FRAMES.build(
-        video=key,
-        frame=frame,
-        time_s=frame / FPS,
-        picture_s=picture_s,
-        until_s=np.append(frame[1:] / FPS, max(decoder.duration_s, frame[-1] / FPS)),
-        width_px=decoder.size[0],
-        height_px=decoder.size[1],
-        camera_shot=np.cumsum([motion is None for motion in motions]),
-        zoom=np.abs(scale),
-        roll_rad=np.angle(scale),
-        pan_x_px=shift.real * to_display[0],
-        pan_y_px=shift.imag * to_display[1],
-    )
-
-
-def _detections_table(key: str, found: list[Detections], to_display: NDArray[np.float64]) -> pa.Table:
-    groups = [boxes for detections in found for boxes in (detections.balls, detections.players)]
-    frame, is_player = np.divmod(np.repeat(np.arange(len(groups)), [len(boxes) for boxes in groups]), 2)
-    x, y, width, height, confidence = (np.concatenate(groups) * [*to_display, *to_display, 1]).T
-    return DETECTIONS.build(
-        video=key,
-        frame=frame,
-        time_s=frame / FPS,
-        kind=pa.array(["ball", "player"]).take(is_player),
-        x_px=x,
-        y_px=y,
-        width_px=width,
-        height_px=height,
-        confidence=confidence,
-    )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from features.errors import ThroughballError, UsageError
 from features.settings import Settings
+from features.video.picture import Pyramid
 from models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
 from models.networks.runtime import Runner, runner
 from models.weights_file import RESNET18_RANGES, load_weights, read_tensors
@@ -56,10 +57,9 @@ def imagenet_weights(path: Path) -> Weights:
     return weights
 
 
-def shrink(picture: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """The paper's 352×240 frame. Halving first keeps area averaging on OpenCV's fast path."""
-    half = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.resize(half, FRAME_SIZE, interpolation=cv2.INTER_AREA), np.uint8)
+def shrink(pyramid: Pyramid) -> NDArray[np.uint8]:
+    """The paper's 352×240 frame. From the half, which is under twice that, interpolation skips no pixel."""
+    return np.asarray(cv2.resize(pyramid.half, FRAME_SIZE), np.uint8)
 
 
 def pretrained(graph: Graph, settings: Settings) -> Runner:
@@ -70,7 +70,9 @@ def pretrained(graph: Graph, settings: Settings) -> Runner:
 class Embedder:
     def __init__(self, settings: Settings) -> None:
         self._run = pretrained(resnet18(), settings)
+        self._is_exact = settings.inference.precision == "fp32"
 
-    def __call__(self, picture: NDArray[np.uint8]) -> NDArray[np.float32]:
-        """512 features of an RGB picture of any size."""
-        return self._run(shrink(picture)[None])[0].reshape(-1)
+    def __call__(self, pyramid: Pyramid) -> NDArray[np.float32]:
+        """512 features. int8 gives fewer digits than half precision keeps, and rounding to that halves the file."""
+        features = self._run(shrink(pyramid)[None])[0].reshape(-1)
+        return features if self._is_exact else features.astype(np.float16).astype(np.float32)

@@ -31,7 +31,9 @@ def _parser() -> argparse.ArgumentParser:
 
     detect = commands.add_parser("detect", help="find the passes in any video, with no labels or set-up")
     detect.add_argument("videos", nargs="+", type=Path, metavar="VIDEO", help="a video, or a folder of them")
-    detect.add_argument("--out", type=Path, required=True, metavar="FILE", help="a .parquet or .csv file")
+    detect.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".parquet, .csv, .xml, .json, .vtt or .mp4"
+    )
     detect.add_argument("--detector", type=Path, metavar="FILE", help="from train-detector, or an Ultralytics .pt")
     detect.add_argument("--settings", type=Path, metavar="FILE", help="a throughball.toml")
     detect.set_defaults(command=_detect)
@@ -49,6 +51,11 @@ def _parser() -> argparse.ArgumentParser:
     ui.add_argument("--port", type=_positive, default=3000, help="default: %(default)s")
     ui.set_defaults(command=_ui)
 
+    review = commands.add_parser("review", help="serve the annotation and review page")
+    review.add_argument("season", type=Path, metavar="SEASON")
+    review.add_argument("--port", type=_whole, default=8050, help="default: %(default)s; 0 takes a free one")
+    review.set_defaults(command=_review)
+
     for command in (run, ui):
         command.add_argument(
             "--preset", choices=["default", "paper"], default="default", help="`paper` has its own tables"
@@ -59,7 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--out", type=Path, default=Path("detector.safetensors"), metavar="FILE", help="default: %(default)s"
     )
-    train.add_argument("--steps", type=_positive, help="default: 1500, or 9000 from scratch")
+    train.add_argument("--steps", type=_positive, help="default: 1500, or 24000 from scratch")
     train.add_argument("--seed", type=_whole, default=0)
     train.add_argument("--from-scratch", action="store_true", help="don't start from the bundled detector")
     train.set_defaults(command=_train_detector)
@@ -104,10 +111,16 @@ def _ui(args: argparse.Namespace) -> int:
     ui(args.season, args.host, args.port, args.preset)
 
 
+def _review(args: argparse.Namespace) -> int:
+    from orchestration.commands.review import review
+
+    return review(args.season, args.port)
+
+
 def _train_detector(args: argparse.Namespace) -> int:
     from orchestration.commands.train_detector import train
 
-    steps = args.steps or (9000 if args.from_scratch else 1500)
+    steps = args.steps or (24000 if args.from_scratch else 1500)
     return train(args.data, args.out, steps, args.seed, from_scratch=args.from_scratch)
 
 

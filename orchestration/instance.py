@@ -5,8 +5,8 @@ from pathlib import Path
 import dagster as dg
 
 from assets.names import BALL_PARTITIONS, SCENARIO_PARTITIONS, VIDEO_PARTITIONS
-from assets.season import Season
 from features.files import write_atomically
+from features.season import Season
 from features.tables.catalogue import TABLES
 
 _CONFIG = b"""\

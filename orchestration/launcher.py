@@ -12,11 +12,11 @@ from assets.names import SCENARIO_PARTITIONS, asset_key
 from assets.page_asset import PageAsset
 from assets.recipe import Part, Recipe, stale_tables
 from assets.scenarios import scenarios
-from assets.season import Season
 from assets.trial import Trial
 from assets.video import Video
 from features.errors import InputError, ThroughballError
 from features.progress import Progress
+from features.season import Season
 from features.tables.label_schemas import PERIODS
 from features.tables.model_schemas import SEARCH
 from features.tables.schemas import PASSES

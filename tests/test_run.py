@@ -12,8 +12,8 @@ import pytest
 from clips import write_clip
 
 from assets.names import VIDEO_PARTITIONS, Workplace, asset_key
-from assets.season import Season
 from features.errors import ThroughballError
+from features.season import Season
 from features.tables.catalogue import VIDEO_TABLES
 from features.tables.schemas import BASE_PASSES, PASSES
 from orchestration.definitions import VIDEO_JOB, build_definitions

@@ -30,7 +30,7 @@ def find_circles(
     found = cv2.findNonZero(edges if mask is None else edges * mask)
     if found is None:
         return []
-    columns, rows = found.reshape(-1, 2).T
+    columns, rows = np.asarray(found, np.intp).reshape(-1, 2).T
     points = (columns + 1j * rows).astype(np.complex64)
     normals = (across[rows, columns] + 1j * down[rows, columns]).astype(np.complex64)
     normals /= np.abs(normals)

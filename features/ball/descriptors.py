@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from features.ball.candidates import PATCH_PX, Patches
 
 Local = Literal["sift", "brisk"]
-Vectors = NDArray[np.float32]
+Vectors = NDArray[np.float32 | np.uint8]
 ENLARGED = 2
 """BRISK finds no keypoint in most 42×42 patches: its pattern doesn't fit. Enlarged and padded, they have dozens."""
 PADDING_PX = 24

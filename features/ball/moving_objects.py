@@ -53,4 +53,4 @@ class MovingObjects:
         cv2.accumulateWeighted(grey, self._mean, max(rate, 1 / self._seen), 1 - moving)
         cv2.accumulateWeighted(grey, self._mean, max(rate, 1 / self._seen) * _SLOWER_UNDER_OBJECTS, moving)
         cv2.accumulateWeighted(squared, self._variance, max(rate, 1 / self._seen), 1 - moving)
-        return moving
+        return np.asarray(moving, np.uint8)

@@ -38,9 +38,8 @@ def coverage(depth: Field, level: float) -> Field:
     """(PATCH_PX, PATCH_PX, 1): covers the places of least `depth`, until that is `level` of the disc."""
     inside = depth[_DISC]
     limit = np.partition(inside, rank := round(level * (len(inside) - 1)))[rank]
-    return cv2.resize((depth <= limit).astype(np.float32), (PATCH_PX, PATCH_PX), interpolation=cv2.INTER_AREA)[
-        ..., None
-    ]
+    cover = cv2.resize((depth <= limit).astype(np.float32), (PATCH_PX, PATCH_PX), interpolation=cv2.INTER_AREA)
+    return np.asarray(cover)[..., None]
 
 
 def _turned(angle: float) -> Field:

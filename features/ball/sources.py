@@ -55,7 +55,7 @@ def find_sources(folder: Path, radii_px: tuple[int, int]) -> list[Source]:
         frames = [frame for split in read_frames(spec).values() for frame in split]
         images = [image_of_frame(f, name(f.image.parent).removesuffix("/images")) for f in frames]
         sources.append(boxed(spec, images, [path for f in frames if (path := label_file(f.image)).exists()]))
-    used, ready = {path.resolve() for source in sources for path in source.files}, defaultdict(list)
+    used, ready = {path.resolve() for source in sources for path in source.files}, defaultdict[str, list[Path]](list)
     for path in files:
         if path.suffix.lower() in IMAGE_ENDINGS and path.parent != folder and plain(path.parent.name) in LABELS:
             ready[name(path.parent.parent)] += [] if path.resolve() in used else [path]

@@ -25,6 +25,9 @@ class Detections:
     players: Boxes
 
 
+NOTHING = Detections(np.empty((0, 5), np.float32), np.empty((0, 5), np.float32))
+
+
 def kind_of(class_name: str) -> Kind | None:
     """Map a data set's or checkpoint's class name to ours; None for a class that we don't use."""
     word = "".join(filter(str.isalpha, class_name.lower()))

@@ -6,14 +6,18 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from features.geometry.ball_track import BallTrack, track_ball
 from features.geometry.camera import CameraPath, Places
-from features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS, Kind
+from features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS
+from features.geometry.kits import Kits, as_points
 from features.geometry.object_positions import object_position_vectors
 from features.geometry.scene import Floats, Scene
 from features.tables.schemas import BALL_TRACK, OBJECT_POSITIONS, PER_FRAME
 from features.tables.table import numbers
+
+_KIT_SAMPLE = 5000
 
 
 def per_frame(frames: pa.Table) -> dict[str, pa.ChunkedArray]:
@@ -30,18 +34,53 @@ def places(rows: pa.Table, prefix: str = "") -> Places:
     return numbers(rows, f"{prefix}x_px") + 1j * numbers(rows, f"{prefix}y_px")
 
 
-def scenes(frames: pa.Table, detections: pa.Table) -> Iterator[tuple[slice, Scene]]:
+def scene_cameras(frames: pa.Table) -> Iterator[tuple[slice, CameraPath]]:
+    scale, shift = numbers(frames, "zoom") * np.exp(1j * numbers(frames, "roll_rad")), places(frames, "pan_")
+    return ((shot, CameraPath.from_steps(scale[shot], shift[shot])) for shot in camera_shots(frames))
+
+
+def scenes(frames: pa.Table, detections: pa.Table, *, with_kits: bool = False) -> Iterator[tuple[slice, Scene]]:
     """Each camera shot's frames, and its scene."""
     size = complex(frames["width_px"][0].as_py(), frames["height_px"][0].as_py())
-    scale, shift = numbers(frames, "zoom") * np.exp(1j * numbers(frames, "roll_rad")), places(frames, "pan_")
-    balls, _, ball_scores = _slots(detections, "ball", len(frames), BALL_CANDIDATES)
-    centres, heights, _ = _slots(detections, "player", len(frames), MAX_PLAYERS)
-    for shot in camera_shots(frames):
-        camera = CameraPath.from_steps(scale[shot], shift[shot])
+    grass_top = pc.list_flatten(frames["grass_top"]).to_numpy().reshape(len(frames), -1)
+    balls, players = (detections.filter(pc.field("kind") == kind) for kind in ("ball", "player"))
+    kits = None
+    if with_kits:
+        sample = players.take(np.arange(0, len(players), len(players) // _KIT_SAMPLE + 1))
+        kits = Kits.fit(_kit_points(sample.filter(is_wide(frames)[sample["frame"].to_numpy()])))
+    ball_frames, player_frames = balls["frame"].to_numpy(), players["frame"].to_numpy()
+    for shot, camera in scene_cameras(frames):
+        own_balls, own_players = (
+            rows[slice(*np.searchsorted(frame, [shot.start, shot.stop]))]
+            for rows, frame in ((balls, ball_frames), (players, player_frames))
+        )
+        x, y, scores = _slots(
+            own_balls, shot, BALL_CANDIDATES, *(numbers(own_balls, c) for c in ("x_px", "y_px", "confidence"))
+        )
+        points = _kit_points(own_players) if kits else np.empty(0)
+        own_kits = kits.in_shot(points) if kits else None
+        sides = own_kits.sides(points) if own_kits else np.zeros(len(own_players))
+        boxes = (numbers(own_players, column) for column in ("x_px", "y_px", "height_px"))
+        across, down, heights, sides = _slots(own_players, shot, MAX_PLAYERS, *boxes, sides)
+        feet = across + 1j * (down + heights / 2)
         yield (
             shot,
-            Scene(size, camera, balls[shot], ball_scores[shot], centres[shot] + 0.5j * heights[shot], heights[shot]),
+            Scene(
+                size,
+                camera,
+                x + 1j * y,
+                scores,
+                feet,
+                heights,
+                sides,
+                grass_top[shot],
+                own_kits.names if own_kits else None,
+            ),
         )
+
+
+def is_wide(frames: pa.Table) -> NDArray[np.bool_]:
+    return np.asarray(pc.equal(frames["view"], "wide").to_numpy())
 
 
 def object_positions_table(frames: pa.Table, detections: pa.Table) -> pa.Table:
@@ -50,7 +89,8 @@ def object_positions_table(frames: pa.Table, detections: pa.Table) -> pa.Table:
 
 
 def ball_track_table(frames: pa.Table, detections: pa.Table) -> pa.Table:
-    tracks = [(track_ball(scene), scene.camera) for _, scene in scenes(frames, detections)]
+    in_wide_view = detections.filter(is_wide(frames)[detections["frame"].to_numpy()])
+    tracks = [(track_ball(scene), scene.camera) for _, scene in scenes(frames, in_wide_view)]
     ball = np.concatenate([track.places for track, _ in tracks])
     steady = np.concatenate([camera.steady(track.places) for track, camera in tracks])
     scores = np.concatenate([track.scores for track, _ in tracks])
@@ -71,12 +111,13 @@ def shot_track(ball_track: pa.Table, shot: slice) -> BallTrack:
     return BallTrack(places(rows), numbers(rows, "confidence"))
 
 
-def _slots(detections: pa.Table, kind: Kind, frames: int, slots: int) -> tuple[Places, Floats, Floats]:
-    """Centres, heights and scores, each (frames, slots). The rows are in frame order."""
-    rows = detections.filter(pc.field("kind") == kind)
-    frame = rows["frame"].to_numpy()
-    where = frame, np.arange(len(frame)) - np.searchsorted(frame, frame)
-    x, y, heights, scores = grid = np.full((4, frames, slots), np.nan)
-    for values, column in zip(grid, ("x_px", "y_px", "height_px", "confidence"), strict=True):
-        values[where] = numbers(rows, column)
-    return x + 1j * y, heights, scores
+def _kit_points(players: pa.Table) -> Floats:
+    return as_points(np.column_stack([players[name].to_numpy() for name in ("shirt_rgb", "shorts_rgb")]))
+
+
+def _slots(rows: pa.Table, shot: slice, slots: int, *columns: Floats) -> Floats:
+    """Each column as (frames, slots), with NaN in the empty slots. The rows are in frame order."""
+    frame = rows["frame"].to_numpy() - shot.start
+    grid = np.full((len(columns), shot.stop - shot.start, slots), np.nan)
+    grid[:, frame, np.arange(len(frame)) - np.searchsorted(frame, frame)] = columns
+    return grid

@@ -22,6 +22,11 @@ class Scene:
     ball_scores: Floats
     feet: Places
     heights: Floats
+    sides: Floats
+    """Whose kit each player wears: from 1, surely the first, to -1, the second. 0 is neither."""
+    grass_top: Floats
+    """(frames, strips): where the grass begins in each upright strip, as a share of the height."""
+    kit_names: tuple[str, str] | None = None
 
     def __len__(self) -> int:
         return len(self.balls)
@@ -30,6 +35,13 @@ class Scene:
         """How tall a player standing at each of `places`, (frames, ...), would be: the unit of distance."""
         row, height, slope = self._perspective
         return np.asarray(np.clip(height + slope * (places.imag.T - row), 0.6 * height, 1.6 * height).T)
+
+    def grass_top_px(self, x: Floats) -> Floats:
+        """The row at which the grass begins, above each of `x`, (frames, n)."""
+        strips = self.grass_top.shape[1]
+        position = np.clip(np.nan_to_num(x) / self.size.real * strips - 0.5, 0, strips - 1.001)
+        left, right = (np.take_along_axis(self.grass_top, position.astype(int) + i, axis=1) for i in (0, 1))
+        return np.asarray((left + (right - left) * (position % 1)) * self.size.imag)
 
     def to_nearest_player(self, places: Places) -> Floats:
         """In pixels, from `places`, (frames, slots), to the line from a player's feet to the head; inf if none."""

@@ -28,6 +28,8 @@ class Mark:
     end_s: float | None = None
     event_id: str | None = None
     is_restart: bool | None = None
+    origin: str = "tagged"
+    """Or `accepted`: a proposal that a person confirmed as it was."""
 
 
 @dataclass(frozen=True)

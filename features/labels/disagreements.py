@@ -27,7 +27,7 @@ def disagreements_table(
     missing = alignment[unseen | ((alignment.kind == "not_pass") & alignment.event_id.notna())]
     watched = within(missing.start_s, annotations.reviewed) & ~missing.is_restart.eq(True)
     missing = missing.assign(kind="event_without_pass", annotated=watched | (missing.source == "annotated"))
-    extra = passes[passes.event_id.isna() & passes.period.notna()]
+    extra = passes[passes.event_id.isna() & passes.period.notna() & ~passes.is_replay.eq(True)]
     extra = extra[(extra.source == "annotated") | (extra.confidence >= CONFIDENT)]
     extra = extra.assign(kind="pass_without_event", annotated=extra.source == "annotated")
     rows = pd.concat([part.astype(object) for part in (missing, extra)]).sort_values("start_s", kind="stable")

@@ -7,13 +7,14 @@ from functools import reduce
 from pathlib import Path
 
 from features.labels.annotations import Annotations
+from features.labels.review_file import ENDING, check_made_on
 from features.labels.sheets import read_sheet
 from features.labels.soccernet import read_soccernet
 from features.video.discover import safe_key, visible_files
 
 PATCH_REVIEW_FILE = "patches.review.csv"
 # Strongest first.
-_ENDINGS = (".review.csv", ".csv", "_pass.csv", "/labels-ball.json")
+_ENDINGS = (ENDING, ".csv", "_pass.csv", "/labels-ball.json")
 _SOCCERNET_VIDEO = re.compile(r"(.*)__(?:([12])_)?\d+p")
 
 
@@ -41,12 +42,14 @@ def find_annotations(folder: Path, keys: Iterable[str]) -> tuple[dict[str, list[
     return {key: [path for _, path in sorted(files)] for key, files in found.items()}, orphans
 
 
-def read_annotations(key: str, files: list[Path], duration_s: float) -> Annotations:
+def read_annotations(key: str, files: list[Path], duration_s: float, content_hash: str = "") -> Annotations:
     def read(path: Path) -> Annotations:
         if _is_soccernet(path):
             video = _SOCCERNET_VIDEO.fullmatch(key)
             return read_soccernet(path, duration_s, video[2] if video else None)
-        return read_sheet(path, duration_s, corrections=path.name.lower().endswith(_ENDINGS[0]))
+        if is_review := path.name.lower().endswith(ENDING):
+            check_made_on(path, content_hash)
+        return read_sheet(path, duration_s, corrections=is_review)
 
     return reduce(Annotations.over, map(read, files), Annotations())
 

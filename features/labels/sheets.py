@@ -11,7 +11,7 @@ from features.spans import Span
 
 LIST_GAP_S = 30.0
 _STOPPAGE_S, _RESTART_LEAD_S = 10.0, 6.0
-_SHARED = {"kind": "kind", "eventid": "event_id", "ends": "end_s", "passend": "end_s"}
+_SHARED = {"kind": "kind", "origin": "origin", "eventid": "event_id", "ends": "end_s", "passend": "end_s"}
 _OURS = Layout({**_SHARED, "starts": "start_s"}, ("start_s", "end_s"))
 _PAPERS = Layout({**_SHARED, "passstart": "start_s", "id": "event_id"}, ("start_s", "end_s"))
 _KINDS: dict[str, MarkKind] = {"": "pass", "pass": "pass", "shot": "shot", "notpass": "not_pass"}
@@ -40,7 +40,8 @@ def read_sheet(path: Path, duration_s: float, *, corrections: bool = False) -> A
             check_span(row.where, start_s, end_s, duration_s)
             reviewed.append((start_s, end_s))
         elif kind in _KINDS:
-            marks.append(Mark(row.where, _KINDS[kind], start_s, end_s, _event_id(row)))
+            origin = "accepted" if plain(row.cells.get("origin", "")) == "accepted" else "tagged"
+            marks.append(Mark(row.where, _KINDS[kind], start_s, end_s, _event_id(row), origin=origin))
         else:
             raise InputError(f"{row.where}: expected the kind pass, shot, not_pass, or reviewed (with an end)")
     tagged = checked(path, [mark for mark in marks if mark], duration_s)
@@ -84,7 +85,7 @@ def _seconds(row: Row, column: str, decimal_signs: set[str]) -> float | None:
 
 
 def _event_id(row: Row) -> str | None:
-    cell = row.cells.get("event_id", "")
+    cell = row.cells.get("event_id", "").removeprefix("'")
     if re.fullmatch(r"\d[.,]?\d*E\+\d+", cell, re.IGNORECASE):
         raise InputError(f"{row.where}: a spreadsheet has rounded the event id to {cell}; format that column as text")
     cell = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", cell)

@@ -32,7 +32,7 @@ class Improviser:
                 time_s, height = self._dribble(carrier, time_s, height), 0.0
             place = self._at_feet(carrier, time_s)
             goal = complex(np.copysign(HALF_LENGTH_M, place.real))
-            if self.shoots and self.rng.random() < np.interp(abs(goal - place), [5, 6, 16, 29], [0, 0.7, 0.6, 0]):
+            if self.shoots and self.rng.random() < np.interp(abs(goal - place), [1, 2, 16, 31], [0, 0.75, 0.5, 0]):
                 carrier, time_s, height = self._shoot(Touch(time_s, place, "shot", False, height, carrier), goal)
             else:
                 carrier, time_s, height = self._release(
@@ -40,7 +40,7 @@ class Improviser:
                 )
         if carrier is not None:
             self._touches.append(Touch(time_s, self._at_feet(carrier, time_s), "hidden", player=carrier))
-        return self._touches
+        return [t if t.player is None else replace(t, team=int(self.teams[t.player])) for t in self._touches]
 
     def _at_feet(self, player: int, time_s: float) -> complex:
         now = self.players_at(time_s)[player]
@@ -70,20 +70,33 @@ class Improviser:
             weights = (
                 distances**2.2 * np.exp(-distances / reach_m - np.abs(later - self.focus_at(time_s + 2)) / 14)
                 * (1 + np.abs(later - self.players_at(time_s + 1)))
-                * np.where(mates, 1, 0.12)
+                * np.where(mates, 1, 0.15)
             )  # fmt: skip
             weights[carrier] = 0
+            weights[np.abs(self.players_at(time_s).real).argmax()] *= 0.3  # few passes go to the keeper
             receiver = int(rng.choice(len(weights), p=weights / weights.sum()))
             speed = min(6 + 0.33 * distances[receiver], 18) * rng.lognormal(0, 0.22)
             duration = max(distances[receiver] / speed, 0.35)
         lofted = kind == "pass" and is_lofted(distances[receiver], duration, rng)
         self._touches.append(replace(touch, kind=kind, lofted=lofted))
+        if kind == "pass" and not mates[receiver] and rng.random() < 0.4:
+            return self._rebound(
+                Touch(time_s + duration, self._at_feet(receiver, time_s + duration), "loose", player=receiver), 4
+            )
         return receiver, time_s + duration, rng.uniform(0.5, 2.1) if lofted and rng.random() < 0.45 else 0.0
+
+    def _rebound(self, block: Touch, distance_m: float) -> tuple[int, float, float]:
+        """The ball comes off a body, and someone about that far away gets to it."""
+        distances = np.abs(self.players_at(block.time_s + 1) - block.place)
+        weights = np.exp(-np.abs(distances - distance_m) / 3)
+        receiver = int(self.rng.choice(len(weights), p=weights / weights.sum()))
+        self._touches.append(replace(block, lofted=self.rng.random() < 0.35))
+        return receiver, block.time_s + 0.5 + distances[receiver] / self.rng.uniform(5, 11), 0.0
 
     def _shoot(self, shot: Touch, goal: complex) -> tuple[int | None, float, float]:
         """It is blocked, saved, scored or missed. Returns who has the ball next, if anyone, and when."""
         rng = self.rng
-        speed = rng.uniform(9, 16) if shot.height_m > 1.4 else rng.uniform(14, 30)
+        speed = rng.uniform(9, 16) if shot.height_m > 1.4 else rng.uniform(12, 30)
         players = self.players_at(shot.time_s + 0.4)
         outcome = rng.choice(["blocked", "saved", "scored", "missed"], p=[0.15, 0.3, 0.35, 0.2])
         target = goal + 1j * rng.uniform(-3.4, 3.4) * (2.2 if outcome == "missed" else 1)
@@ -95,12 +108,10 @@ class Improviser:
             target = complex(players[np.abs(players - goal).argmin()] + 1j * rng.normal(0, 0.8))
         time_s = shot.time_s + max(abs(target - shot.place) / speed, 0.15)
         height = rng.uniform(0, 2.2)
-        self._touches += [shot, Touch(time_s, target, "loose", False, height)]
+        self._touches.append(shot)
         if outcome in ("blocked", "saved") and rng.random() < 0.65:
-            distances = np.abs(self.players_at(time_s + 1) - target)
-            weights = np.exp(-np.abs(distances - 7) / 3)
-            receiver = int(rng.choice(len(weights), p=weights / weights.sum()))
-            return receiver, time_s + 0.4 + distances[receiver] / rng.uniform(6, 12), 0.0
+            return self._rebound(Touch(time_s, target, "loose", False, height), 7)
+        self._touches.append(Touch(time_s, target, "loose", False, height))
         beyond = {"scored": rng.uniform(1, 2), "missed": rng.uniform(4, 12)}.get(outcome, 0.2)
         rest = target + beyond * np.exp(1j * np.angle(target - shot.place))
         time_s += 0.1 + beyond / speed * 1.3

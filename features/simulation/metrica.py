@@ -1,5 +1,6 @@
 """Metrica Sports' sample game as play: its players' runs, with its real ball or an improvised one."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ class MetricaGame:
         self.times_s = places.index.to_numpy(float)
         self.ball = places.pop("ball").to_numpy(complex)
         self._players = places.to_numpy(complex)
-        self._teams = places.columns.str.startswith("home").astype(int)
+        self._teams = np.asarray(places.columns.str.startswith("home"), int)
         events = pd.read_csv(folder / "metrica_game1.raw_events.csv").fillna({"Subtype": ""})
         events = events.rename(columns={"Start Time [s]": "start_s", "End Time [s]": "end_s"})
         for name, side in (("origin", "Start"), ("target", "End")):
@@ -40,18 +41,20 @@ class MetricaGame:
             if flight["start_s"] < free_s - 0.05 or flight["start_s"] > times_s[-1] + _MARGIN_S:
                 continue
             start_s = max(flight["start_s"], free_s)
-            touches += self._carried(free_s, start_s, resting, flight["origin"], rng)
+            team = int(flight["Team"] == "Home")
+            touches += [replace(t, team=team) for t in self._carried(free_s, start_s, resting, flight["origin"], rng)]
             distance = abs(flight["target"] - flight["origin"])
             head = "HEAD" in flight["Subtype"]
             if head and touches and touches[-1].kind in ("pass", "doubtful"):
-                touches[-1] = Touch(touches[-1].time_s, touches[-1].place, touches[-1].kind, True, touches[-1].height_m)
+                touches[-1] = replace(touches[-1], lofted=True)
             lofted = head or is_lofted(distance, flight["end_s"] - start_s, rng)
             kind = _kind(flight["Type"], flight["Subtype"], distance)
             origin = flight["origin"] + complex(*rng.normal(0, 0.25, 2))
-            touches.append(Touch(start_s, origin, kind, lofted and kind != "shot", 1.9 * head))
+            touches.append(Touch(start_s, origin, kind, lofted and kind != "shot", 1.9 * head, team=team))
             free_s, resting = flight["end_s"], flight["target"]
         touches += self._carried(free_s, max(times_s[-1], free_s) + 3, resting, None, rng)
-        return Play.from_touches(times_s, self._players_at(times_s, self._on_pitch(times_s)), touches, rng)
+        present = self._on_pitch(times_s)
+        return Play.from_touches(times_s, self._players_at(times_s, present), self._teams[present], touches, rng)
 
     def improvised(self, times_s: Floats, rng: Generator) -> Play:
         present = self._on_pitch(times_s)
@@ -65,7 +68,7 @@ class MetricaGame:
 
         improviser = Improviser(lambda t: players[index(t)], lambda t: focus[index(t)], self._teams[present], rng)
         touches = improviser.play(times_s[0] - rng.uniform(0, 3), times_s[-1])
-        return Play.from_touches(times_s, self._players_at(times_s, present), touches, rng)
+        return Play.from_touches(times_s, self._players_at(times_s, present), self._teams[present], touches, rng)
 
     def _on_pitch(self, times_s: Floats) -> np.ndarray:
         first, last = np.searchsorted(self.times_s, [times_s[0] - _MARGIN_S, times_s[-1] + 3 * _MARGIN_S])

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from features.geometry.camera import Places
 from features.geometry.scene import NOWHERE, Floats
@@ -25,6 +26,7 @@ class Touch:
     lofted: bool = False
     height_m: float = 0.0
     player: int | None = None
+    team: int | None = None
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,22 @@ class Play:
     times_s: Floats
     players: Places
     """(times, players)."""
+    teams: NDArray[np.int_]
     ball: Places
     """NaN while the ball is out of sight."""
     ball_height_m: Floats
     touches: list[Touch]
 
     @classmethod
-    def from_touches(cls, times_s: Floats, players: Places, touches: list[Touch], rng: Generator) -> "Play":
+    def from_touches(
+        cls, times_s: Floats, players: Places, teams: NDArray[np.int_], touches: list[Touch], rng: Generator
+    ) -> "Play":
         ball, height = np.full(len(times_s), NOWHERE), np.zeros(len(times_s))
         for start, end in pairwise(touches):
             during = slice(*np.searchsorted(times_s, [start.time_s, end.time_s]))
             if start.kind != "hidden" and during.stop > during.start:
                 ball[during], height[during] = _flight(start, end, times_s[during] - start.time_s, rng)
-        return cls(times_s, players, ball, height, touches)
+        return cls(times_s, players, teams, ball, height, touches)
 
     def spans(self, kind: TouchKind) -> Floats:
         """(n, 2): when each touch of this kind happens, and when the next touch does."""

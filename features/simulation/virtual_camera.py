@@ -1,6 +1,6 @@
 """A pinhole camera in the stands that pans and zooms after the ball."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -49,7 +49,12 @@ class VirtualCamera:
             player_px = np.exp(rng.uniform(np.log(28), np.log(90)))
         zoom = np.exp(0.1 * wander((len(play.times_s),), 15, rng))
         steadiness_s = rng.uniform(0.5, 1.3) * max(1, 45 / player_px) ** 1.5
-        return cls.following(play, place, height_m, player_px * zoom, steadiness_s, rng.uniform(0, 0.5))
+        camera = cls.following(play, place, height_m, player_px * zoom, steadiness_s, rng.uniform(0, 0.5))
+        # An operator keeps the stands out of the picture: the goal stays at its side, and the touchline near its edge.
+        slack_m = rng.uniform(0, 0.3) * PICTURE.real / player_px * PLAYER_HEIGHT_M
+        reach_m = max(HALF_LENGTH_M - slack_m, 30)
+        along = reach_m * np.tanh((np.abs(camera.aim.real) / reach_m) ** 3) ** (1 / 3) * np.sign(camera.aim.real)
+        return replace(camera, aim=np.asarray(along + 1j * camera.aim.imag * rng.uniform(0.65, 1), complex))
 
     def matrices(self) -> Floats:
         """(frames, 3, 4), from (x, y, z, 1) in metres to homogeneous pixels."""
@@ -70,6 +75,15 @@ class VirtualCamera:
         points = np.stack(np.broadcast_arrays(places.real, places.imag, height_m, 1.0), axis=1)
         x, y, depth = (self.matrices() @ points).transpose(1, 0, 2)
         return np.asarray((x + 1j * y) * np.where(depth > 1, 1 / np.maximum(depth, 1), np.nan))
+
+    def ground_at(self, pixels: Places) -> Places:
+        """(frames, n): the places on the ground that `pixels`, (n,), show; NaN above the horizon."""
+        rays = np.linalg.inv(self.matrices()[:, :, [0, 1, 3]]) @ np.stack(
+            [pixels.real, pixels.imag, np.ones(len(pixels))]
+        )
+        return np.asarray(
+            (rays[:, 0] + 1j * rays[:, 1]) * np.where(rays[:, 2] > 0, 1 / np.maximum(rays[:, 2], 1e-9), np.nan)
+        )
 
     def estimated_path(self, error_px: float, rng: Generator) -> CameraPath:
         """The camera's motion as optical flow would find it: a similarity, fitted to points around the aim."""

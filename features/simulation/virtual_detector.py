@@ -8,6 +8,7 @@ from features.geometry.detections import BALL_CANDIDATES
 from features.geometry.scene import NOWHERE, Floats, Scene
 from features.simulation.play import HALF_LENGTH_M, HALF_WIDTH_M, Play, wander
 from features.simulation.virtual_camera import PICTURE, PLAYER_HEIGHT_M, VirtualCamera, in_picture
+from features.video.pitch_view import EDGE_COLUMNS
 
 _UNSEEN = -99.0
 _MIN_LOGIT = -3.9
@@ -16,7 +17,9 @@ _MIN_LOGIT = -3.9
 def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
     frames = len(play.times_s)
     referee = play.players[:, rng.choice(play.players.shape[1], 4)].mean(axis=1, keepdims=True)
-    bystanders = np.tile(rng.uniform(-50, 50, 3) + 1j * rng.choice([-1, 1], 3) * (HALF_WIDTH_M + 1.5), (frames, 1))
+    beside = rng.uniform(-50, 50, 3) + 1j * rng.choice([-1, 1], 3) * (HALF_WIDTH_M + 1.5)
+    behind_goal = rng.choice([-1, 1], 2) * (HALF_LENGTH_M + rng.uniform(3, 9)) + 1j * rng.uniform(-35, 35, 2)
+    bystanders = np.tile(np.r_[beside, behind_goal], (frames, 1))
     people = np.hstack([play.players, referee, bystanders])
     feet = camera.project(people)
     heights = np.abs(camera.project(people, PLAYER_HEIGHT_M) - feet) * rng.uniform(0.95, 1.2) + 2
@@ -39,7 +42,32 @@ def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
         np.where(reported, 1 / (1 + np.exp(-logits[best])), np.nan),
         np.where(found, feet + heights * (_scatter(feet.shape, rng) * 0.05 + 0.04j), NOWHERE),
         np.where(found, heights * rng.lognormal(0, 0.07, feet.shape), np.nan),
+        _sides(play, feet.shape, np.asarray(covered), rng),
+        _grass_top(camera, rng),
     )
+
+
+def _sides(play: Play, shape: tuple[int, ...], covered: np.ndarray, rng: Generator) -> Floats:
+    """Keepers and officials mostly wear neither kit. Colours mix in a duel, and some days they say nothing."""
+    true = np.r_[1.0 - 2 * play.teams, np.zeros(shape[1] - len(play.teams))]
+    true[[play.players[0].real.argmin(), play.players[0].real.argmax()]] = 0
+    true = np.where((true == 0) & (rng.random(shape[1]) < 0.3), rng.uniform(-0.8, 0.8, shape[1]), true)
+    spread = rng.uniform(0.5, 1.3)
+    sure = np.exp(-((spread * (0.6 * wander(shape, 4, rng) + 0.8 * rng.normal(size=shape))) ** 2) / 2)
+    sides = true * sure * rng.uniform(0.75, 0.95) + rng.normal(0, 0.03, shape)
+    mixed = rng.random(shape) < np.where(covered, 0.45, rng.uniform(0, 0.06))
+    return np.asarray(np.where(mixed, rng.uniform(-0.8, 0.8, shape), sides) * (rng.random() > 0.04))
+
+
+def _grass_top(camera: VirtualCamera, rng: Generator) -> Floats:
+    rows = np.linspace(0, 1, 46)
+    probes = (np.arange(EDGE_COLUMNS)[:, None] + 0.5) / EDGE_COLUMNS * PICTURE.real + 1j * rows * PICTURE.imag
+    ground = camera.ground_at(probes.ravel().astype(complex)).reshape(-1, *probes.shape)
+    # Some grounds have far more grass than pitch, or green boards.
+    end_m, side_m = rng.uniform(2, 7, 2) * (rng.uniform(2, 5) if rng.random() < 0.1 else 1)
+    is_grass = (np.abs(ground.real) < HALF_LENGTH_M + end_m) & (np.abs(ground.imag) < HALF_WIDTH_M + side_m)
+    top = np.where(is_grass.any(axis=2), rows[is_grass.argmax(axis=2)], 1)
+    return np.asarray(np.clip(top + wander(top.shape, 1.5, rng) * rng.uniform(0, 0.02), 0, 1))
 
 
 def _scatter(shape: tuple[int, ...], rng: Generator) -> Places:

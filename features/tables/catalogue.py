@@ -6,7 +6,8 @@ from features.tables import model_schemas as model
 from features.tables import schemas as video
 
 VIDEO_TABLES = (
-    *(video.PASSES, video.VIDEOS, video.FRAMES, video.EMBEDDINGS, video.DETECTIONS, video.OBJECT_POSITIONS),
+    *(video.PASSES, video.SHOTS, video.VIDEOS, video.EXPORTS),
+    *(video.FRAMES, video.EMBEDDINGS, video.DETECTIONS, video.OBJECT_POSITIONS),
     *(video.BALL_TRACK, video.BASE_SCORES, video.BASE_PASSES),
     *(label.PERIODS, label.ALIGNMENT, label.LABELS, label.DISAGREEMENTS),
 )

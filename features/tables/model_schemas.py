@@ -48,6 +48,7 @@ PREDICTIONS = Table(
         Column("score", REAL, "The probability that a pass is under way."),
         Column("kick", REAL, "As in `base_scores`; trajectory models only."),
         Column("arrival", REAL, "As in `base_scores`; trajectory models only."),
+        Column("shot", REAL, "As in `base_scores`; trajectory models only."),
         Column("predicted", FLAG, "`score` reaches the model's threshold."),
         Column("label", pa.int8(), "From `labels`; null where unknown."),
         Column("label_source", TEXT, "`annotated` or `synced`."),

@@ -54,9 +54,9 @@ class Store:
     def count(self, table: Table, key: str) -> int:
         return int(pq.read_metadata(self.path(table, key)).num_rows)
 
-    def read(self, table: Table, key: str) -> pa.Table:
+    def read(self, table: Table, key: str, columns: list[str] | None = None) -> pa.Table:
         with pq.ParquetFile(self.path(table, key)) as file:
-            return file.read()
+            return file.read(columns)
 
     def read_all(self, table: Table, columns: list[str] | None = None, **equal: str | None) -> pa.Table:
         """Every part's rows, or those with these values."""

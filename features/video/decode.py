@@ -49,23 +49,37 @@ class Decoder:
         self._scaler, self._to_rgb = VideoReformatter(), VideoReformatter()
 
     def __iter__(self) -> Iterator[Sample]:
+        return self.samples(0)
+
+    def samples(self, first: int) -> Iterator[Sample]:
+        """From frame `first` on, the same as from the start. MP4 and Matroska files aren't decoded up to there."""
+        return (sample for sample in self._samples(first / FPS - 1) if sample.frame >= first)
+
+    def _samples(self, from_s: float) -> Iterator[Sample]:
         last = None
-        for time_s, picture, stream in self._timed_pictures():
+        for time_s, picture, stream in self._timed_pictures(from_s):
             if last and _slot(time_s) <= last.frame:
                 continue
             while last and last.frame + 1 < _slot(time_s):  # the picture stays on screen through a gap
                 yield (last := replace(last, frame=last.frame + 1))
             yield (last := Sample(_slot(time_s), time_s, self._upright(picture, stream, working_size)))
 
-    def every_picture(self) -> Iterator[tuple[float, NDArray[np.uint8]]]:
+    def every_picture(self, most_rows: float = math.inf) -> Iterator[tuple[float, NDArray[np.uint8]]]:
         """Instead of the samples: each picture's time and RGB pixels, at the video's own rate and size."""
         self._skip = False
-        for time_s, picture, stream in self._timed_pictures():
-            yield time_s, self._upright(picture, stream, lambda width, height: (width, height))
 
-    def _timed_pictures(self) -> Iterator[tuple[float, av.VideoFrame, VideoStream]]:
+        def sized(width: int, height: int) -> tuple[int, int]:
+            return (width, height) if height <= most_rows else (round(width * most_rows / height), int(most_rows))
+
+        for time_s, picture, stream in self._timed_pictures():
+            yield time_s, self._upright(picture, stream, sized)
+
+    def _timed_pictures(self, from_s: float = 0) -> Iterator[tuple[float, av.VideoFrame, VideoStream]]:
         with open_video(self.path) as (container, stream):
             clock, first_s, end_s = Clock(container), None, 0.0
+            if from_s > 0 and container.format.name.split(",")[0] in ("mov", "matroska") and stream.time_base:
+                first_s = next((picture.time for picture in self._pictures(container, stream)), None)
+                container.seek(int(((first_s or 0) + from_s) / stream.time_base), stream=stream)
             for picture in _deinterlaced(self._pictures(container, stream), stream):
                 stamp_s = picture.time
                 shown_s = clock(stamp_s)
@@ -82,7 +96,8 @@ class Decoder:
     def _pictures(self, container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
         """Decoded pictures in display order, without those that no sample and no other picture needs."""
         codec = stream.codec_context
-        codec.thread_type, codec.thread_count = "AUTO", self._threads
+        if not codec.is_open:
+            codec.thread_type, codec.thread_count = "AUTO", self._threads
         # AVI stores no display times: a picture is due when the packet that releases it is.
         is_avi = container.format.name == "avi"
         skip = self._skip and codec.name in ("h264", "hevc") and not is_avi

@@ -15,7 +15,7 @@ from features.tables.store import fingerprint
 from models.classifiers.designs import DESIGNS, Design
 from models.classifiers.examples import Array, Example
 from models.networks.graph import Weights
-from models.trajectory.base import bundled_min_confidence, passes_by_shot, segment_scores
+from models.trajectory.base import bundled_min_confidence, kicks_by_camera_shot, segment_scores
 from models.trajectory.scores import HEADS, IN_PASS, TrajectoryModel
 from models.weights_file import load_weights, model_file, save_weights
 
@@ -44,7 +44,7 @@ class Classifier:
     def passes(self, scores: Array, camera_shots: list[slice], min_confidence: float | None = None) -> Floats:
         """(n, 3) of start frame, end frame and confidence."""
         if self.design.family == "trajectory":
-            return passes_by_shot(scores, camera_shots, min_confidence or self.min_confidence)
+            return kicks_by_camera_shot(scores, camera_shots, min_confidence or self.min_confidence)
         # The paper stops at the 0/1 vector. Here each run of ones is a pass, so first-time passes merge.
         edges = runs_of(scores[:, IN_PASS] >= self.threshold)
         found = np.array([(max(a - 0.5, 0), b - 0.5, scores[a:b, IN_PASS].mean()) for a, b in edges]).reshape(-1, 3)

@@ -19,7 +19,7 @@ from models.classifiers.examples import Tables, example, labelled_passes
 from models.metrics.evaluation import Tested, figures
 from models.trajectory.scores import HEADS, IN_PASS
 
-_COLUMNS = {"kick": "kick", "in_pass": "score", "arrival": "arrival"}
+_COLUMNS = {"kick": "kick", "in_pass": "score", "arrival": "arrival", "shot": "shot"}
 
 
 def predictions_table(by_seed: dict[int, Classifier], read: Tables, trial: dict[str, Any]) -> pa.Table:

@@ -9,11 +9,12 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from features.video.picture import working_size
+from features.yolo_layout import LabelledFrame
 from models.detector import augment
 from models.detector.architecture import BALL_STRIDE, PATCH_PX, PLAYER_STRIDE, PLAYER_UNIT_PX
-from features.yolo_layout import LabelledFrame
 
 CROP_PX = 144
+_MOST_SPRITES = 2000
 Array = NDArray[np.float64]
 Example = tuple[NDArray[np.uint8], NDArray[np.float32], NDArray[np.float32]]
 
@@ -29,9 +30,11 @@ class Source:
     players: Array
     mistakes: Array
     """(n, 2): where the search network has wrongly seen a ball."""
+    sprites: list[augment.Picture]
+    """The clear balls of all frames, to paste."""
 
     @classmethod
-    def store(cls, frame: LabelledFrame, file: Path) -> "Source":
+    def store(cls, frame: LabelledFrame, file: Path, sprites: list[augment.Picture]) -> "Source":
         pixels = frame.read()
         size = np.array(pixels.shape[1::-1])
         working_width = working_size(*size)[0]
@@ -40,9 +43,10 @@ class Source:
             pixels = np.asarray(cv2.resize(pixels, size.tolist(), interpolation=cv2.INTER_AREA), np.uint8)
         pixels.tofile(file)
         scale = np.tile(size, 2)
-        return cls(
-            file, pixels.shape, working_width / size[0], frame.balls * scale, frame.players * scale, np.empty((0, 2))
-        )
+        balls, players = frame.balls * scale, frame.players * scale
+        cut = (augment.cut_ball(pixels, x, y, min((width + height) / 2, 100)) for x, y, width, height in balls)
+        sprites += [sprite for sprite in cut if sprite is not None and len(sprites) < _MOST_SPRITES]
+        return cls(file, pixels.shape, working_width / size[0], balls, players, np.empty((0, 2)), sprites)
 
     def pixels(self) -> NDArray[np.uint8]:
         return np.asarray(np.memmap(self.file, np.uint8, "r", shape=self.shape))
@@ -67,7 +71,7 @@ def search_example(source: Source, rng: Generator) -> Example:
     for _ in range(rng.choice(3, p=[0.45, 0.4, 0.15])):
         x, y = _near_feet(seen, rng) if len(seen) and rng.random() < 0.5 else rng.uniform(0, CROP_PX, 2)
         if min(x, y) >= 2 and max(x, y) < CROP_PX - 2 and (_is_grass(picture, x, y) or rng.random() < 0.2):
-            augment.paste_ball(picture, x, y, diameter * rng.uniform(0.85, 1.15), rng)
+            augment.paste_ball(picture, x, y, diameter * rng.uniform(0.85, 1.15), source.sprites, rng)
             balls = np.vstack([balls, [x, y, diameter, diameter]])
     return augment.degrade(picture, rng), _ball_target(balls), _player_target(players)
 
@@ -75,8 +79,8 @@ def search_example(source: Source, rng: Generator) -> Example:
 def patch_example(source: Source, rng: Generator) -> Example:
     """A patch, whether a ball is at its centre (1,), and that ball's offset in pixels (2,)."""
     draw = rng.random()
-    paste = 0.17 <= draw < 0.35
-    if draw < 0.17 and len(source.balls):
+    paste = 0.13 <= draw < 0.37
+    if draw < 0.13 and len(source.balls):
         centre = rng.choice(source.balls)[:2]
     elif draw > 0.5 and len(source.mistakes):
         centre = source.mistakes[int(len(source.mistakes) * rng.random() ** 2)]
@@ -86,7 +90,7 @@ def patch_example(source: Source, rng: Generator) -> Example:
     picture, balls, _, diameter = _crop(source, centre, shift, PATCH_PX, rng)
     x, y = PATCH_PX / 2 + shift
     if paste and (_is_grass(picture, x, y) or rng.random() < 0.35):
-        augment.paste_ball(picture, x, y, diameter, rng)
+        augment.paste_ball(picture, x, y, diameter, source.sprites, rng)
         balls = np.vstack([[x, y, diameter, diameter], balls])
     offsets = balls[:, :2] - PATCH_PX / 2
     offsets = offsets[np.hypot(*offsets.T) < 6]
@@ -99,8 +103,8 @@ def _crop(
 ) -> tuple[augment.Picture, Array, Array, float]:
     """The crop with `centre` at its middle plus `shift`, its boxes, and a ball diameter that suits them."""
     typical = float(np.median(source.players[:, 3])) if len(source.players) else 50 / source.to_working
-    # Zoom so that players are from 26 to 105 px tall, as from a stand-high wide camera to a tight TV one.
-    scale = np.clip(np.exp(rng.uniform(np.log(26), np.log(105))) / typical / source.to_working, 0.55, 1.7)
+    # Zoom so that players are from 22 to 110 px tall, as from a stand-high wide camera to a tight TV one.
+    scale = np.clip(np.exp(rng.uniform(np.log(22), np.log(110))) / typical / source.to_working, 0.5, 2.0)
     scale = (scale if rng.random() < 0.7 else 1.0) * source.to_working
     gain = scale * np.array([rng.choice([-1, 1]) * rng.uniform(0.93, 1.07), 1])
     origin = size / 2 + shift - gain * centre
@@ -113,7 +117,7 @@ def _crop(
     )
     if rng.random() < 0.3:
         picture = augment.recolour_kits(picture, rng)
-    if rng.random() < 0.2 and not (np.abs(balls[:, :2] - size / 2) < size / 2).all(axis=1).any():
+    if rng.random() < 0.17 and not (np.abs(balls[:, :2] - size / 2) < size / 2).all(axis=1).any():
         augment.draw_distractors(picture, rng)
     return picture, balls, players, float(np.clip((2 + typical * scale * 0.105) * rng.uniform(0.8, 1.25), 4, 16))
 

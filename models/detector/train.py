@@ -13,9 +13,10 @@ from torch.nn import functional
 
 from features.progress import Progress
 from features.video.picture import working_size
-from models.detector import architecture
-from models.detector.crops import Example, Source, patch_example, search_example
 from features.yolo_layout import LabelledFrame
+from models.detector import architecture
+from models.detector.augment import Picture
+from models.detector.crops import Example, Source, patch_example, search_example
 from models.detector.peaks import ball_peaks
 from models.fitting import best_device, fit
 from models.networks.graph import Weights
@@ -31,7 +32,7 @@ MISTAKES_PER_FRAME = 16
 def train_detector(
     frames: list[LabelledFrame], start: Weights | None, steps: int, seed: int, checkpoints: Path, progress: Progress
 ) -> Weights:
-    """The search network takes `steps` batches and the second look two thirds as many. `start` is fine-tuned."""
+    """The search network takes `steps` batches and the second look half as many. `start` is fine-tuned."""
     torch.manual_seed(seed)
     device = best_device()
     search, look = (TorchNetwork(g, start).to(device) for g in (architecture.search(), architecture.second_look()))
@@ -39,9 +40,9 @@ def train_detector(
     for head in search.graph.outputs if start is None else ():
         search.get_parameter(f"convs.{head}.bias").data[0] = -4.0  # nearly every cell is background
     with tempfile.TemporaryDirectory() as scratch:
-        sources = []
+        sources, sprites = [], list[Picture]()
         for number, frame in enumerate(frames):
-            sources.append(Source.store(frame, Path(scratch, str(number))))
+            sources.append(Source.store(frame, Path(scratch, str(number)), sprites))
             progress("Reading frames", number + 1, len(frames))
 
         def batch(example: Callable[[Source, Generator], Example], size: int, rng: Generator) -> list[Tensor]:
@@ -67,7 +68,7 @@ def train_detector(
 
         for network, loss, name, count in (
             (search, search_loss, "Search network", steps),
-            (look, look_loss, "Second look", max(1, steps * 2 // 3)),
+            (look, look_loss, "Second look", max(1, steps // 2)),
         ):
             if network is look:
                 _mine(search, sources, np.random.default_rng(seed))

@@ -1,9 +1,12 @@
 """A graph as a torch module: for training, and for inference on CUDA."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.fitting import fast_training
 from models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
 
 
@@ -29,9 +32,8 @@ class TorchNetwork(nn.Module):
             self.convs[layer.name] = conv
 
     def forward(self, pixels: Tensor) -> list[Tensor]:
-        """`pixels` is RGB bytes, (n, height, width, 3). Training is in bfloat16 on CPUs that have it."""
-        fast = self.training and pixels.is_cpu and torch.cpu.get_capabilities().get("avx512_bf16", False)
-        with torch.autocast("cpu", torch.bfloat16, enabled=bool(fast)):
+        """`pixels` is RGB bytes, (n, height, width, 3)."""
+        with fast_training(pixels) if self.training else nullcontext():
             return [out.float() for out in self._layers(pixels)]
 
     def _layers(self, pixels: Tensor) -> list[Tensor]:

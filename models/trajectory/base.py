@@ -10,17 +10,18 @@ from features.files import content_hash
 from features.geometry.frame_tables import camera_shots, per_frame, scenes, shot_track
 from features.geometry.scene import Floats
 from features.geometry.trajectory import FEATURES, trajectory_features
-from features.passes import detected_passes_table
+from features.passes import detected_table
 from features.settings import PassSettings
 from features.tables.schemas import BASE_SCORES
 from features.tables.table import numbers
 from features.video.picture import FPS
-from models.trajectory.events import find_passes
-from models.trajectory.scores import HEADS, TrajectoryModel
+from models.trajectory.events import find_kicks
+from models.trajectory.scores import FIRST_KIT, HEADS, TrajectoryModel
 from models.weights_file import TRAJECTORY, load_weights
 
 Array = NDArray[np.float32]
 _MIN_SHOT_FRAMES = 4
+_MIN_PLAYERS = 2
 
 
 @cache
@@ -29,18 +30,22 @@ def model_name() -> str:
 
 
 @cache
-def bundled_min_confidence() -> float:
-    return float(load_weights(TRAJECTORY, "trajectory")[1]["min_confidence"])
+def bundled_min_confidence(kind: str = "pass") -> float:
+    return float(load_weights(TRAJECTORY, "trajectory")[1]["min_confidence"][kind])
 
 
 def trajectory_inputs(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> tuple[Array, list[slice]]:
-    """Features, (frames, FEATURES), and the camera shots that show enough of a ball to be scored."""
+    """Features, (frames, FEATURES), and the camera shots that show enough of a ball and of players to be scored."""
     features, usable = np.zeros((len(frames), FEATURES), np.float32), []
     # The floor keeps a frozen picture's frames in order.
     lateness = np.maximum((numbers(frames, "picture_s") - numbers(frames, "time_s")) * FPS, -0.1)
-    for shot, scene in scenes(frames, detections):
+    for shot, scene in scenes(frames, detections, with_kits=True):
         track = shot_track(ball_track, shot)
-        if len(scene) >= _MIN_SHOT_FRAMES and track.seen.any():
+        if (
+            len(scene) >= _MIN_SHOT_FRAMES
+            and track.seen.any()
+            and np.isfinite(scene.feet).sum() >= _MIN_PLAYERS * len(scene)
+        ):
             features[shot] = trajectory_features(scene, track, lateness[shot])
             usable.append(shot)
     return features, usable
@@ -53,24 +58,30 @@ def segment_scores(model: TrajectoryModel, features: Array, segments: list[slice
     return scores
 
 
-def passes_by_shot(scores: Array, shots: list[slice], min_confidence: float) -> Floats:
+def kicks_by_camera_shot(scores: Array, shots: list[slice], min_confidence: float, kind: str = "pass") -> Floats:
     """(n, 3) of start frame, end frame and confidence."""
-    return np.concatenate([find_passes(scores[s], min_confidence) + np.array([s.start, s.start, 0]) for s in shots])
+    return np.concatenate(
+        [find_kicks(scores[s], min_confidence, kind) + np.array([s.start, s.start, 0]) for s in shots]
+    )
 
 
-def passes_in(frames: pa.Table, base_scores: pa.Table, min_confidence: float) -> Floats:
+def kicks_in(frames: pa.Table, base_scores: pa.Table, min_confidence: float, kind: str = "pass") -> Floats:
     scores = np.column_stack([base_scores[head].to_numpy() for head in HEADS])
-    return passes_by_shot(scores, camera_shots(frames), min_confidence)
+    return kicks_by_camera_shot(scores, camera_shots(frames), min_confidence, kind)
 
 
 def base_scores_table(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> pa.Table:
     model = TrajectoryModel(load_weights(TRAJECTORY, "trajectory")[0])
     scores = segment_scores(model, *trajectory_inputs(frames, detections, ball_track))
+    scores[~scores.any(axis=1), FIRST_KIT:] = np.nan  # kit and outcome are unknown where nothing was scored
     return BASE_SCORES.build(**per_frame(frames), **dict(zip(HEADS, scores.T, strict=True)))
 
 
-def base_passes_table(
-    frames: pa.Table, ball_track: pa.Table, base_scores: pa.Table, settings: PassSettings
-) -> pa.Table:
-    found = passes_in(frames, base_scores, settings.min_confidence or bundled_min_confidence())
-    return detected_passes_table(frames, ball_track, found, model_name())
+def base_passes_table(frames: pa.Table, base_scores: pa.Table, settings: PassSettings) -> pa.Table:
+    found = kicks_in(frames, base_scores, settings.min_confidence or bundled_min_confidence())
+    return detected_table(frames, found, model_name())
+
+
+def base_shots_table(frames: pa.Table, base_scores: pa.Table) -> pa.Table:
+    """With the columns of `base_passes`."""
+    return detected_table(frames, kicks_in(frames, base_scores, bundled_min_confidence("shot"), "shot"), model_name())

@@ -21,13 +21,13 @@ def episode(game: MetricaGame, period_s: tuple[float, float], rng: Generator) ->
     """Features (frames, FEATURES) and targets (frames, heads) from within `period_s`; NaN targets are unknown."""
     draw = rng.random()
     live = (game.times_s > period_s[0] + 10) & (game.times_s < period_s[1] - 15) & np.isfinite(game.ball)
-    if draw > 0.75:  # A match has only two dozen shots, so a quarter of the episodes improvise near a goal.
+    if draw > 0.67:  # A match has only two dozen shots, so a third of the episodes improvise near a goal.
         live &= np.abs(game.ball.real) > HALF_LENGTH_M - 28
     start_s = rng.choice(game.times_s[live]) - rng.uniform(0, 6)
     # Other teams play a little faster or slower, and sampled pictures aren't evenly spaced.
     frames = np.arange(WINDOW_FRAMES) + rng.normal(0, rng.choice([0, 0.05]), WINDOW_FRAMES)
     times_s = start_s + frames / FPS * rng.uniform(0.92, 1.15)
-    play = game.as_played(times_s, rng) if draw < 0.45 else game.improvised(times_s, rng)
+    play = game.as_played(times_s, rng) if draw < 0.4 else game.improvised(times_s, rng)
     return view(play, rng), targets(play)
 
 
@@ -48,7 +48,13 @@ def targets(play: Play) -> Array:
         "in_pass": ((frames >= passes[:, 0]) & (frames < passes[:, 1])).any(axis=1),
         "arrival": moments(passes[:, 1], len(frames)),
         "shot": moments(shots[:, 0], len(frames)),
+        "in_shot": ((frames >= shots[:, 0]) & (frames < shots[:, 1])).any(axis=1),
     }
+    # The last touch before each frame. Whose it was, and whether a pass arrives, are asked only where they are known.
+    last = np.searchsorted([touch.time_s for touch in play.touches], play.times_s, "right")
+    teams = np.array([None, *(touch.team for touch in play.touches), None], float)
+    heads["first_kit"] = 1 - teams[last]
+    heads["completed"] = np.where(heads["in_pass"], 1 - np.abs(teams[last] - teams[last + 1]), np.nan)
     values = np.column_stack([heads[name] for name in HEADS]).astype(np.float32)
     values[((frames > doubtful[:, 0] - 1) & (frames < doubtful[:, 1] - 1)).any(axis=1)] = np.nan
     return values

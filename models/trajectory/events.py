@@ -1,4 +1,4 @@
-"""From frame scores to passes, each with its own start, end and confidence."""
+"""From frame scores to passes and shots, each with its own start, end and confidence."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +8,18 @@ from models.trajectory.scores import HEADS
 
 _REACH = 2  # frames on each side of a peak whose kick probability belongs to it
 _MAX_PASS_FRAMES = 6 * FPS
+_HEADS_OF = {"pass": ("kick", "shot", "in_pass"), "shot": ("shot", "kick", "in_shot")}
 
 
-def find_passes(scores: NDArray[np.float32], min_confidence: float) -> NDArray[np.float64]:
+def find_kicks(scores: NDArray[np.float32], min_confidence: float, kind: str = "pass") -> NDArray[np.float64]:
     """(n, 3) of start frame, end frame (both fractional) and confidence, in time order, for one camera shot.
 
-    The kick head spreads one unit over the frames around a kick, so its sum near a peak is a probability.
+    `kind` is `pass` or `shot`. Each one's head spreads one unit over the frames around a kick, so its sum near
+    a peak is a probability. A kick is whichever kind is the likelier.
     """
-    kick, in_pass, arrival = (scores[:, HEADS.index(name)].astype(float) for name in ("kick", "in_pass", "arrival"))
+    heads = dict(zip(HEADS, np.nan_to_num(scores).T.astype(float), strict=True))
+    kick, rival, in_pass = (heads[name] for name in _HEADS_OF[kind])
+    arrival = heads["arrival"] * (kind == "pass")
     left, kicks = kick.copy(), []
     for peak in np.argsort(-kick, kind="stable"):
         if kick[peak] < min_confidence / (2 * _REACH + 1):
@@ -24,7 +28,7 @@ def find_passes(scores: NDArray[np.float32], min_confidence: float) -> NDArray[n
             frames = np.arange(max(peak - _REACH, 0), min(peak + _REACH + 1, len(kick)))
             # A second peak two frames away is a first-time pass, and keeps its own share.
             frames = frames[(np.abs(frames - peak) < _REACH) | (kick[frames] <= kick[(frames + peak) // 2])]
-            if left[frames].sum() >= min_confidence:
+            if left[frames].sum() >= max(min_confidence, rival[frames[np.abs(frames - peak) < _REACH]].sum()):
                 kicks.append((np.average(frames, weights=left[frames] ** 2), min(left[frames].sum(), 1.0)))
             left[frames] = 0
     kicks.sort()

@@ -3,15 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from features.geometry.trajectory import KITS, SIDEWAYS
 from models.networks.graph import Weights
 from models.networks.openvino_model import CompiledModel, Node, ops
 
-HEADS = ("kick", "in_pass", "arrival", "shot")
+HEADS = ("kick", "in_pass", "arrival", "shot", "in_shot", "first_kit", "completed")
 IN_PASS = HEADS.index("in_pass")
+FIRST_KIT = HEADS.index("first_kit")
 WINDOW_FRAMES = 56
 LSTM_LAYERS = 2
 _GATE_ORDER = [1, 0, 2, 3]  # torch stores input, forget, cell, output; OpenVINO has the first two swapped
-_WINDOWS_AT_ONCE = 64
+_WINDOWS_AT_ONCE = 16
 
 
 def moments(at: NDArray[np.float64], frames: int) -> NDArray[np.float64]:
@@ -36,12 +38,21 @@ class TrajectoryModel:
         """(frames, heads) probabilities for one camera shot. Windows overlap, and each counts most at its middle."""
         length = min(len(features), WINDOW_FRAMES)
         last = len(features) - length
-        frames = np.array([*range(0, last, WINDOW_FRAMES // 4), last])[:, None] + np.arange(length)
+        frames = np.array([*range(0, last, WINDOW_FRAMES // 2), last])[:, None] + np.arange(length)
         batches = np.array_split(frames, -(-len(frames) // _WINDOWS_AT_ONCE))
-        scores = np.concatenate([self._model(features[batch])[0] for batch in batches])
+        scores = np.concatenate([self._symmetric(features[batch]) for batch in batches])
         taper = np.broadcast_to(np.bartlett(length + 2)[1:-1], frames.shape)
         heads = [np.bincount(frames.ravel(), (head * taper).ravel()) for head in np.moveaxis(scores, 2, 0)]
         return np.asarray(np.column_stack(heads) / np.bincount(frames.ravel(), taper.ravel())[:, None], np.float32)
+
+    def _symmetric(self, windows: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The mean over both ways round of the picture and of the kits, so that neither changes the result."""
+        ways = np.stack([windows] * 4)
+        ways[1::2, ..., SIDEWAYS] *= -1
+        ways[2:, ..., KITS] *= -1
+        scores = self._model(np.concatenate(ways))[0].reshape(*ways.shape[:3], len(HEADS))
+        scores[2:, ..., FIRST_KIT] = 1 - scores[2:, ..., FIRST_KIT]
+        return np.asarray(scores.mean(axis=0))
 
 
 def _dense(x: Node, weights: Weights, name: str) -> Node:

@@ -8,16 +8,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from features.geometry.trajectory import KITS, SIDEWAYS
 from features.matching import match_times
 from features.progress import Progress, progress_display
 from features.simulation.metrica import MetricaGame
 from features.video.picture import FPS
-from models.fitting import fit
+from models.fitting import fast_training, fit
 from models.networks.graph import Weights
 from models.trajectory.episodes import Array, episode
-from models.trajectory.events import find_passes
+from models.trajectory.events import find_kicks
 from models.trajectory.network import TrajectoryNetwork
-from models.trajectory.scores import HEADS, WINDOW_FRAMES, TrajectoryModel
+from models.trajectory.scores import FIRST_KIT, HEADS, IN_PASS, WINDOW_FRAMES, TrajectoryModel
 from models.weights_file import save_weights
 
 TRAINING_S, VALIDATION_S = (0.0, 5000.0), (5000.0, 5800.0)
@@ -29,7 +30,8 @@ def make_episodes(
 ) -> tuple[Array, Array]:
     episodes = []
     for number in range(count):
-        episodes.append(episode(game, period_s, np.random.default_rng([seed, int(period_s[0]), number])))
+        inputs, wanted = episode(game, period_s, np.random.default_rng([seed, int(period_s[0]), number]))
+        episodes.append((inputs.astype(np.float16), wanted))
         progress("Simulating", number + 1, count)
     features, targets = zip(*episodes, strict=True)
     return np.stack(features), np.stack(targets)
@@ -38,15 +40,21 @@ def make_episodes(
 def train(features: Array, targets: Array, steps: int, seed: int, progress: Progress) -> Weights:
     torch.manual_seed(seed)
     network = TrajectoryNetwork()
-    head_weights = torch.tensor([{"kick": 3.0, "shot": 2.0}.get(name, 1.0) for name in HEADS])
+    head_weights = torch.tensor(
+        [{"kick": 3.0, "shot": 3.0, "first_kit": 0.3, "completed": 0.7}.get(name, 1.0) for name in HEADS]
+    )
 
     def loss_at(step: int, rng: np.random.Generator) -> Tensor:
         # Camera shots are often short, so some batches are too.
         length = WINDOW_FRAMES if rng.random() < 0.5 else rng.integers(10, WINDOW_FRAMES)
         start = rng.integers(WINDOW_FRAMES - length + 1)
         chosen = rng.integers(len(features), size=BATCH), slice(start, start + length)
-        inputs, wanted = torch.from_numpy(features[chosen]), torch.from_numpy(targets[chosen])
-        logits = network(inputs + 0.04 * torch.randn_like(inputs))
+        inputs, wanted = torch.from_numpy(features[chosen]).float(), torch.from_numpy(targets[chosen])
+        inputs[::2, :, SIDEWAYS] *= -1
+        inputs[: BATCH // 2, :, KITS] *= -1
+        wanted[: BATCH // 2, :, FIRST_KIT] = 1 - wanted[: BATCH // 2, :, FIRST_KIT]
+        with fast_training(inputs):
+            logits = network(inputs + 0.04 * torch.randn_like(inputs)).float()
         errors = functional.binary_cross_entropy_with_logits(logits, wanted.nan_to_num(), reduction="none")
         return (errors * head_weights * wanted.isfinite()).mean()
 
@@ -54,20 +62,33 @@ def train(features: Array, targets: Array, steps: int, seed: int, progress: Prog
     return {name: value.numpy() for name, value in network.state_dict().items()}
 
 
-def choose_threshold(weights: Weights, features: Array, targets: Array) -> tuple[float, float]:
+def choose_threshold(scores: list[Array], targets: list[Array], kind: str) -> tuple[float, float]:
     """The confidence with the best event F1 at ±0.5 s on held-out episodes, and that F1."""
-    model, thresholds = TrajectoryModel(weights), np.arange(25, 80, 5) / 100
+    thresholds = np.arange(25, 80, 5) / 100
     right, total = np.zeros((2, len(thresholds)))
-    for inputs, wanted in zip(features, targets, strict=True):
-        if np.isnan(wanted).any():
-            continue
-        true, found = find_passes(wanted, 0.5)[:, 0], find_passes(model(inputs), thresholds[0])
+    for own, wanted in zip(scores, targets, strict=True):
+        true, found = find_kicks(wanted, 0.5, kind)[:, 0], find_kicks(own, thresholds[0], kind)
         for index, threshold in enumerate(thresholds):
             claims = found[found[:, 2] >= threshold, 0]
             right[index] += len(match_times(claims / FPS, true / FPS, 0.5)[0])
             total[index] += len(claims) + len(true)
     f1 = 2 * right / np.maximum(total, 1)
     return float(thresholds[f1.argmax()]), float(f1.max())
+
+
+def reliability(scores: list[Array], targets: list[Array]) -> str:
+    """How often passes of each confidence are right."""
+    confidence, right = [], []
+    for own, wanted in zip(scores, targets, strict=True):
+        found = find_kicks(own, 0.2)
+        confidence += found[:, 2].tolist()
+        right += np.isin(
+            np.arange(len(found)), match_times(found[:, 0] / FPS, find_kicks(wanted, 0.5)[:, 0] / FPS, 0.5)[0]
+        ).tolist()
+    bins = np.digitize(confidence, [0.4, 0.6, 0.8, 0.95])
+    return ", ".join(
+        f"{np.mean(confidence, where=bins == i):.2f}: {np.mean(right, where=bins == i):.2f}" for i in np.unique(bins)
+    )
 
 
 def main() -> None:
@@ -84,9 +105,12 @@ def main() -> None:
             *make_episodes(game, TRAINING_S, args.episodes, args.seed, progress), args.steps, args.seed, progress
         )
         held_out = make_episodes(game, VALIDATION_S, max(args.episodes // 16, 20), args.seed, progress)
-    threshold, f1 = choose_threshold(weights, *held_out)
-    save_weights(args.out, "trajectory", weights, min_confidence=threshold)
-    print(f"Held-out simulated episodes: event F1 {f1:.3f} at confidence {threshold}")
+    model, known = TrajectoryModel(weights), np.isfinite(held_out[1][..., IN_PASS]).all(axis=1)
+    scores, targets = [model(inputs.astype(np.float32)) for inputs in held_out[0][known]], list(held_out[1][known])
+    chosen = {kind: choose_threshold(scores, targets, kind) for kind in ("pass", "shot")}
+    save_weights(args.out, "trajectory", weights, min_confidence={kind: best[0] for kind, best in chosen.items()})
+    print(f"Held-out simulated episodes. Least confidence and event F1: {chosen}")
+    print(f"Confidence and share right: {reliability(scores, targets)}")
 
 
 if __name__ == "__main__":

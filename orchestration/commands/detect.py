@@ -7,16 +7,21 @@ import pyarrow as pa
 
 from features.errors import InputError, UsageError
 from features.geometry.frame_tables import ball_track_table
-from features.passes import passes_table
-from features.progress import Progress, progress_display
-from features.settings import Settings
-from features.tables.schemas import DETECTIONS, FRAMES
+from features.labels.annotations import Annotations
+from features.labels.corrections import Corrections
+from features.passes import counted
+from features.progress import progress_display
+from features.settings import Settings, VideoFacts
+from features.tables.label_schemas import ALIGNMENT, PERIODS
+from features.tables.schemas import BALL_TRACK, DETECTIONS, FRAMES, PASSES, SHOTS
+from features.tables.table import Table
 from features.video.discover import find_videos, group_by_key, is_stray, only_file, safe_key
-from features.videos import MIN_BALL_SEEN_SHARE, ball_seen_share
+from features.videos import outcome
 from models.detector.interface import load_detector
 from models.perception import Perception
-from models.trajectory.base import base_passes_table, base_scores_table
-from reports.exports import check_export, export_passes
+from models.trajectory.base import base_passes_table, base_scores_table, base_shots_table
+from models.trajectory.context import KickContext
+from reports.exports.formats import TABLE_ENDINGS, check_export, export_table, export_video
 
 
 def detect(paths: list[Path], out: Path, settings: Settings) -> int:
@@ -24,21 +29,31 @@ def detect(paths: list[Path], out: Path, settings: Settings) -> int:
     if settings.passes.model:
         raise UsageError("passes.model pins one of a season's models; use `throughball run` for those")
     videos = _videos(paths)
-    perception = Perception(settings.inference.cores, load_detector(settings))
+    perception = Perception(settings.inference.cores, load_detector(settings), wide_only=settings.passes.wide_only)
+    is_table = out.suffix.lower() in TABLE_ENDINGS
+    # The other formats hold one video each.
+    outs = {key: out if is_table or len(videos) == 1 else out.with_stem(f"{out.stem}-{key}") for key in videos}
+    if kept := {path.resolve() for path in outs.values()} & {file.resolve() for own in videos.values() for file in own}:
+        raise UsageError(f"{kept.pop()}: is one of the videos; name another file in --out")
     found, failed = [], []
     with progress_display() as progress:
         for number, (key, files) in enumerate(videos.items()):
             if len(videos) > 1:
                 progress("Videos", number, len(videos))
             try:
-                found.append(_passes(perception, only_file(key, files), key, settings, progress))
+                tables = video_results(perception.tables(only_file(key, files), key, progress), key, settings)
+                print(f"{key}: {outcome(tables[FRAMES], tables[BALL_TRACK], tables[PASSES], tables[SHOTS])}")
+                if not is_table:
+                    export_video(outs[key], files[0], tables, settings.exports, progress)
+                found.append(counted(tables[PASSES]))
             except InputError as error:
                 print(f"error: {error}", file=sys.stderr)
                 failed.append(key)
     if found:
-        passes = pa.concat_tables(found)
-        export_passes(out, passes, failed)
-        print(f"Wrote {len(passes)} passes from {len(found)} of {len(videos)} videos to {out}")
+        if is_table:
+            export_table(out, pa.concat_tables(found), failed)
+        where = out if is_table or len(videos) == 1 else out.with_stem(f"{out.stem}-*")
+        print(f"Wrote {sum(map(len, found))} passes from {len(found)} of {len(videos)} videos to {where}")
     return int(bool(failed))
 
 
@@ -59,14 +74,16 @@ def _videos(paths: list[Path]) -> dict[str, list[Path]]:
     return group_by_key((safe_key(file.stem), file) for file in {file.absolute(): file for file in files}.values())
 
 
-def _passes(perception: Perception, path: Path, key: str, settings: Settings, progress: Progress) -> pa.Table:
-    tables = perception.tables(path, key, progress)
+def video_results(tables: dict[Table, pa.Table], key: str, settings: Settings) -> dict[Table, pa.Table]:
+    """From `frames` and `detections` to the ball's track, the passes and the shots."""
     frames, detections = tables[FRAMES], tables[DETECTIONS]
     track = ball_track_table(frames, detections)
-    passes = passes_table(
-        base_passes_table(frames, track, base_scores_table(frames, detections, track), settings.passes)
-    )
-    seen = ball_seen_share(track)
-    doubt = f"; the ball was seen in only {seen:.0%} of frames" if seen < MIN_BALL_SEEN_SHARE else ""
-    print(f"{key}: {len(passes)} passes{doubt}")
-    return passes
+    scores = base_scores_table(frames, detections, track)
+    context, facts = KickContext(frames, detections, track, scores), settings.videos.get(key, VideoFacts())
+    plain = Corrections(key, context, PERIODS.empty().to_pandas(), ALIGNMENT.empty().to_pandas(), Annotations(), facts)
+    passes = plain.passes(base_passes_table(frames, scores, settings.passes).to_pandas(), restarts=True)
+    return tables | {
+        BALL_TRACK: track,
+        PASSES: passes,
+        SHOTS: plain.shots(base_shots_table(frames, scores).to_pandas()),
+    }

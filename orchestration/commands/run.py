@@ -10,11 +10,11 @@ from assets.names import Workplace
 from assets.recipe import needed_for
 from assets.report import ball_report, report
 from assets.scenarios import HELD_OUT, scenarios
-from assets.season import Season
 from assets.trained_models import load_model
 from assets.trial import Trial
 from features.errors import UsageError
 from features.progress import progress_display
+from features.season import Season
 from features.settings import Preset
 from features.tables.catalogue import BALL_TABLES, TABLES, TRIAL_TABLES, VIDEO_TABLES
 from features.tables.label_schemas import EVENTS

@@ -8,12 +8,10 @@ from features.files import check_writable
 from features.progress import progress_display
 from features.settings import Inference
 from features.tables.store import fingerprint
-from models.detector import architecture
 from features.yolo_layout import load_dataset
 from models.detector.evaluate import evaluate, working_picture
-from models.detector.heat_map import HeatMapDetector
+from models.detector.heat_map import HeatMapDetector, with_ranges
 from models.detector.train import train_detector
-from models.networks.calibration import measure_ranges
 from models.weights_file import DETECTOR, load_weights, save_weights
 
 _CALIBRATION_FRAMES = 24
@@ -32,7 +30,7 @@ def train(data: Path, out: Path, steps: int, seed: int, *, from_scratch: bool) -
     with progress_display() as progress:
         weights = train_detector(dataset.train, start, steps, seed, checkpoints, progress)
     sample = dataset.train[:: max(len(dataset.train) // _CALIBRATION_FRAMES, 1)]
-    weights |= measure_ranges(architecture.search(), weights, (working_picture(frame)[None] for frame in sample))
+    weights = with_ranges(weights, [working_picture(frame) for frame in sample])
     save_weights(out, "detector", weights, steps=steps, seed=seed, frames=len(dataset.train))
     shutil.rmtree(checkpoints)
     print(f"Wrote {out}. Name it in the setting detector.weights, or with `detect --detector`.")

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from assets.season import Season
 from features.files import write_atomically
+from features.season import Season
 from features.settings import Preset
 from orchestration.instance import dagster_home, open_instance
 

@@ -34,4 +34,4 @@ def invent_match(seconds: float, fps: float, seed: int) -> Play:
 
     improviser = Improviser(lambda t: players[step(t)], lambda t: focus[step(t), 0], TEAMS, rng, shoots=False)
     times_s = np.arange(round(seconds * fps)) / fps
-    return Play.from_touches(times_s, players[[step(t) for t in times_s]], improviser.play(0, seconds), rng)
+    return Play.from_touches(times_s, players[[step(t) for t in times_s]], TEAMS, improviser.play(0, seconds), rng)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.files import replacing
 from features.simulation.play import HALF_LENGTH_M, HALF_WIDTH_M, Play
 from features.simulation.virtual_camera import PICTURE, PLAYER_HEIGHT_M, VirtualCamera
+from features.video import encode
 from orchestration.demo.match import TEAMS
 
 Colour = tuple[int, int, int]
@@ -63,15 +62,7 @@ def render(play: Play, stadium: Stadium) -> Iterator[Picture]:
 
 
 def write_video(path: Path, pictures: Iterable[Picture], fps: int) -> None:
-    with replacing(path) as draft, av.open(str(draft), "w", format="mp4") as container:
-        stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "21", "g": str(2 * fps)})
-        assert isinstance(stream, av.VideoStream)
-        for number, picture in enumerate(pictures):
-            if not number:
-                stream.cctx.height, stream.cctx.width, _ = picture.shape
-            planes: Picture = cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
-        container.mux(stream.encode())
+    encode.write_video(path, ((number / fps, picture) for number, picture in enumerate(pictures)), fps)
 
 
 def _ground(stadium: Stadium) -> Picture:

@@ -34,7 +34,7 @@ def plots(comparison: pd.DataFrame, patches: pa.Table, verdicts: pa.Table) -> di
     groups |= {
         f"Occlusion: {kind}": test.filter(is_ball & (pc.field("occlusion") == kind)) for kind in ("real", *KINDS)
     }
-    errors = {}
+    errors: dict[str, pa.Table] = {}
     for name in ("db3", "brisk", "network"):
         says_ball = verdicts.filter((pc.field("recogniser") == name) & (pc.field("ball_share") > 0.5))["patch_id"]
         said = pc.field("patch_id").isin(says_ball.combine_chunks())

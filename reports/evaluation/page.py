@@ -6,9 +6,10 @@ from reports.evaluation.published import CITATION, published
 from reports.evaluation.results import Results
 from reports.figures import data_url
 from reports.pages import Page, render
+from reports.summaries import Summary
 
 
-def render_page(results: Results, problems: dict[str, str], **heading: str) -> Page:
+def render_page(results: Results, problems: dict[str, str], matches: list[Summary], **heading: str) -> Page:
     """`problems` says why scenarios failed."""
     images, tested = plots(results), results.tested_scenarios()
     html = render(
@@ -16,6 +17,7 @@ def render_page(results: Results, problems: dict[str, str], **heading: str) -> P
         **heading,
         preset=results.preset,
         problems=problems,
+        matches=matches,
         scenarios=results.scenarios,
         overview=[tables.f1_by_threshold(results), *tables.presets(results)] if tested else [],
         comparisons={

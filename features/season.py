@@ -4,6 +4,8 @@ import json
 from functools import cached_property
 from pathlib import Path
 
+from filelock import FileLock
+
 from features.errors import InputError, UsageError
 from features.files import content_hash, write_atomically
 from features.labels.files import PATCH_REVIEW_FILE, find_annotations
@@ -27,6 +29,7 @@ class Season:
         self.preset = preset
         self.videos_folder = self._folder(self.settings.folders.videos)
         self.events_folder = self._folder(self.settings.folders.events)
+        self.annotations_folder = self._folder(self.settings.folders.annotations)
         output = self._folder(self.settings.folders.output)
         self.stores: dict[Preset, Store] = {"default": Store(output), "paper": Store(output / "paper")}
         self.store = self.stores[preset]
@@ -52,7 +55,7 @@ class Season:
     @cached_property
     def annotations(self) -> tuple[dict[str, list[Path]], list[Path]]:
         """Each video's annotation files, and the files that name no video."""
-        return find_annotations(self._folder(self.settings.folders.annotations), self.videos)
+        return find_annotations(self.annotations_folder, self.videos)
 
     @cached_property
     def events_fingerprint(self) -> str:
@@ -81,6 +84,10 @@ class Season:
                 write_atomically(note, json.dumps(known).encode())
             self._hashes[path] = known["hash"]
         return self._hashes[path]
+
+    def lock(self, name: str) -> FileLock:
+        """One holder at a time, across processes. The system frees it when its holder dies."""
+        return FileLock(self.state / "locks" / fingerprint(self.preset, name.casefold()))
 
     def _folder(self, place: Path) -> Path:
         return self.root / place.expanduser()

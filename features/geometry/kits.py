@@ -1,0 +1,107 @@
+"""Two teams from the colours of the players' shirts and shorts, with no settings."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from features.geometry.detections import Boxes
+from features.geometry.scene import Floats
+
+# Sample points in a player's box, as shares of its size from the centre: the shirt's, then the shorts'.
+_ACROSS = np.linspace(-0.24, 0.24, 5)
+_POINTS = np.array(
+    [(_ACROSS[None] + 1j * np.linspace(*rows, 5)[:, None]).ravel() for rows in ((-0.31, -0.09), (-0.02, 0.13))]
+)
+_AROUND = np.array([-0.9 - 0.2j, 0.9 - 0.2j, -0.9 + 0.2j, 0.9 + 0.2j, -1 + 0.45j, 1 + 0.45j, 0.7j])
+_WEIGHTS = np.array([0.6, 1, 1, 0.3, 0.5, 0.5])  # Lab of each; light changes more than hue, and shorts are small
+_KERNEL = 11.0
+_MOST_SAMPLES, _SEEDS = 1000, 32
+_HUES = {"red": 15, "orange": 42, "yellow": 75, "green": 170, "blue": 262, "purple": 322}
+"""Where each name's hue ends, in degrees."""
+
+
+def kit_colours(picture: NDArray[np.uint8], players: Boxes) -> NDArray[np.int32]:
+    """(n, 2): each player's shirt and shorts as 0xRRGGBB, with the grass left out and shadow evened out."""
+    if not len(players):
+        return np.empty((0, 2), np.int32)
+
+    def at(points: NDArray[np.complex128]) -> Floats:
+        x, y, width, height = players[:, :4].T.reshape(4, -1, *[1] * points.ndim)
+        rows = np.clip(y + points.imag * height, 0, picture.shape[0] - 1).astype(int)
+        return np.asarray(picture[rows, np.clip(x + points.real * width, 0, picture.shape[1] - 1).astype(int)], float)
+
+    ground, pixels = np.median(at(_AROUND), axis=1), at(_POINTS)
+    weights = np.clip(np.abs(pixels - ground[:, None, None]).sum(axis=3, keepdims=True) / 70, 0.05, 1) ** 3
+    light = (np.median(ground[:, 1]) + 10) / (ground[:, 1] + 10)
+    colours = (pixels * weights).sum(axis=2) / weights.sum(axis=2) * np.clip(light, 0.6, 1.6)[:, None, None] ** 0.6
+    return np.asarray(np.clip(colours, 0, 255).astype(np.int32) @ [1 << 16, 1 << 8, 1], np.int32)
+
+
+def as_points(colours: NDArray[np.int32]) -> Floats:
+    """From (n, 2) packed colours to (n, 6) points, between which distance means unlike."""
+    rgb = ((colours[..., None] >> [16, 8, 0] & 255) / 255).astype(np.float32)
+    return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab).reshape(-1, 6) * _WEIGHTS if len(rgb) else np.empty((0, 6)))
+
+
+@dataclass(frozen=True)
+class Kits:
+    centres: Floats
+    """(2, 6), the darker first."""
+    names: tuple[str, str]
+    """By shirt colour, so that they are the same in both halves."""
+
+    @classmethod
+    def fit(cls, points: Floats) -> "Kits | None":
+        """The two densest colours. Referees, keepers and bystanders are too few to pull them."""
+        points = points[:: len(points) // _MOST_SAMPLES + 1]
+        if len(points) < 12:
+            return None
+        seeds = points[np.linspace(0, len(points) - 1, _SEEDS).astype(int)]
+        for _ in range(4):
+            seeds = (near := _closeness(seeds, points, _KERNEL)) @ points / near.sum(axis=1, keepdims=True)
+        near = _closeness(seeds, points, 1.3 * _KERNEL)
+        covered = np.maximum(near[:, None], near[None]).sum(axis=2)
+        centres = seeds[list(np.unravel_index(covered.argmax(), covered.shape))]
+        if np.linalg.norm(centres[0] - centres[1]) < _KERNEL:
+            return None
+        centres = centres[np.argsort(centres[:, 0])]
+        first, second = (_name(centre[:3] / _WEIGHTS[:3], lighter=bool(i)) for i, centre in enumerate(centres))
+        return cls(centres, (f"dark {first}", f"light {second}") if first == second else (first, second))
+
+    def sides(self, points: Floats) -> Floats:
+        """From 1, surely the first kit, to -1, the second. 0 is neither."""
+        first, second = _closeness(
+            self.centres, points, max(0.33 * float(np.linalg.norm(np.diff(self.centres, axis=0))), 7)
+        )
+        return np.asarray(first - second)
+
+    def covers(self, points: Floats) -> float:
+        return float(_closeness(self.centres, points, 1.3 * _KERNEL).max(axis=0).mean())
+
+    def in_shot(self, points: Floats) -> "Kits":
+        """These kits, or a camera shot's own where the light has changed or it shows another match."""
+        own = Kits.fit(points) if len(points) and self.covers(points) < 0.5 else None
+        if own is None or own.covers(points) < 1.25 * self.covers(points):
+            return self
+        centres = min(own.centres, own.centres[::-1], key=lambda order: float(np.linalg.norm(order - self.centres)))
+        is_same = np.linalg.norm(centres - self.centres, axis=1).max() < 0.5 * np.linalg.norm(
+            np.diff(self.centres, axis=0)
+        )
+        return Kits(centres, self.names) if is_same else own
+
+
+def _closeness(centres: Floats, points: Floats, width: float) -> Floats:
+    return np.asarray(np.exp(-((centres[:, None] - points) ** 2).sum(axis=2) / (2 * width**2)) + 1e-12)
+
+
+def _name(lab: Floats, *, lighter: bool) -> str:
+    # Video stores colour more coarsely than light, so grass tints a small shirt green.
+    chroma = complex(lab[1], lab[2])
+    is_tint = 95 < np.angle(chroma, deg=True) % 360 < 185 and abs(chroma) < 32
+    if abs(chroma) < 8 or is_tint:
+        return "white" if lab[0] > (45 if lighter else 65) else "black"
+    rgb = cv2.cvtColor(lab.astype(np.float32).reshape(1, 1, 3), cv2.COLOR_Lab2RGB)
+    hue = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)[0, 0, 0]
+    return next((name for name, end in _HUES.items() if hue < end), "red")

@@ -1,0 +1,37 @@
+"""Writing H.264 in MP4, which every browser plays."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from features.files import replacing
+
+_TICK = Fraction(1, 90_000)
+
+
+def write_video(
+    path: Path, pictures: Iterable[tuple[float, NDArray[np.uint8]]], fps: float = 25, crf: int = 21
+) -> None:
+    """Each RGB picture is shown at its own time. `fps` sets the last one's length, and a key picture every second."""
+    options = {"preset": "ultrafast", "crf": str(crf), "g": str(max(round(fps), 1))}
+    with (
+        replacing(path) as draft,
+        av.open(str(draft), "w", format="mp4", options={"movflags": "+faststart"}) as container,
+    ):
+        stream, last = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options), -1
+        assert isinstance(stream, av.VideoStream)
+        stream.time_base = stream.cctx.time_base = _TICK
+        for time_s, picture in pictures:
+            height, width = (side // 2 * 2 for side in picture.shape[:2])
+            if last < 0:
+                stream.cctx.width, stream.cctx.height = width, height
+            planes = np.asarray(cv2.cvtColor(picture[:height, :width], cv2.COLOR_RGB2YUV_I420), np.uint8)
+            frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+            frame.pts, frame.time_base = (last := max(round(time_s / _TICK), last + 1)), _TICK
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())

@@ -1,0 +1,78 @@
+"""What the video says about a kick at a given time: where, in which kit, and whether the ball arrived."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from features.geometry.camera import Places
+from features.geometry.frame_tables import scenes
+from features.geometry.scene import NOWHERE, Floats, Scene
+from features.passes import ball_at
+from features.tables.table import numbers
+from features.video.picture import FPS
+
+_SURE = 0.58
+"""A kit or an outcome less likely than this is left unknown."""
+_REACH_BODIES = 2.0
+
+
+@dataclass(frozen=True)
+class KickContext:
+    frames: pa.Table
+    detections: pa.Table
+    ball_track: pa.Table
+    base_scores: pa.Table
+
+    def __call__(self, start_s: Floats, end_s: Floats) -> dict[str, Any]:
+        """Columns of `passes` and `shots`. An end may be NaN."""
+        last = len(self.frames) - 1
+        start, end = (np.clip(np.nan_to_num(times_s) * FPS, 0, last) for times_s in (start_s, end_s))
+        shots, replay = self.frames["camera_shot"].to_numpy(), self.frames["is_replay"].take(start.astype(int))
+        first_kit, arrives = numbers(self.base_scores, "first_kit"), numbers(self.base_scores, "completed")
+        ball_from, ball_to = ball_at(self.ball_track, start_s), ball_at(self.ball_track, end_s)
+        kits, completed, passers, receivers = [], [], [], []
+        for index, frame in enumerate(start.astype(int).tolist()):
+            shot, scene = self._scenes[shots[frame]]
+            flight = slice(min(frame + 1, shot.stop - 1), min(max(int(end[index]), frame + 2), shot.stop))
+            side, outcome = _decide(first_kit[flight]), _decide(arrives[flight])
+            side = side if scene.kit_names else 0
+            # A pass that the camera leaves, or the video ends on, has no outcome.
+            outcome = outcome if side and start[index] < end[index] < shot.stop - 1.5 else 0
+            kits.append(scene.kit_names[side < 0] if scene.kit_names and side else None)
+            completed.append(outcome > 0 if outcome else None)
+            passers.append(_player_at(scene, start[index] - shot.start, ball_from[index], side))
+            receivers.append(_player_at(scene, end[index] - shot.start, ball_to[index], side * outcome))
+        spots = {
+            "start": ball_from,
+            "end": ball_to,
+            "passer": np.array(passers, complex),
+            "receiver": np.array(receivers, complex),
+        }
+        columns = {
+            f"{name}_{axis}_px": part for name, at in spots.items() for axis, part in (("x", at.real), ("y", at.imag))
+        }
+        return {"kit": kits, "completed": completed, "is_replay": replay.to_pylist(), **columns}
+
+    @cached_property
+    def _scenes(self) -> list[tuple[slice, Scene]]:
+        return list(scenes(self.frames, self.detections, with_kits=True))
+
+
+def _decide(probabilities: Floats) -> int:
+    """1 for yes, -1 for no, and 0 for unknown."""
+    mean = float(np.mean(probabilities))
+    return (mean >= _SURE) - (mean <= 1 - _SURE)
+
+
+def _player_at(scene: Scene, frame: float, ball: complex, side: int) -> complex:
+    """The feet of the nearest player within reach of the ball, with a preference for the expected kit."""
+    row = min(round(frame), len(scene) - 1)
+    if row < 0:
+        return NOWHERE
+    feet: Places = scene.feet[row]
+    bodies = np.nan_to_num(np.abs(feet - 0.2j * scene.heights[row] - ball) / scene.heights[row], nan=np.inf)
+    best = (bodies - 0.4 * side * np.nan_to_num(scene.sides[row])).argmin()
+    return complex(feet[best]) if bodies[best] < _REACH_BODIES else NOWHERE

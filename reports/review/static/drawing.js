@@ -1,0 +1,99 @@
+// The timeline, and the ball and players over the video.
+
+import { byId, request } from "./shared.js";
+
+const FPS = 5;
+const OVERLAY_S = 30;
+const LABEL_PX = 58;
+const style = getComputedStyle(document.documentElement);
+const colour = (name) => style.getPropertyValue(`--${name}`);
+const STATE_COLOURS = { open: "open", not_pass: "no" };
+
+export function clock(seconds, decimals = 2) {
+  const whole = Number(seconds.toFixed(decimals));
+  return `${Math.floor(whole / 60)}:${(whole % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0")}`;
+}
+
+export class Timeline {
+  spanS = 40;
+  fromS = 0;
+
+  constructor(seek, redraw) {
+    this.canvas = byId("timeline");
+    this.redraw = redraw;
+    this.canvas.onclick = ({ offsetX }) => seek(this.fromS + ((offsetX - LABEL_PX) / (this.canvas.clientWidth - LABEL_PX)) * this.spanS);
+    this.canvas.onwheel = (event) => (event.preventDefault(), this.zoom(event.deltaY > 0 ? 1.25 : 0.8));
+    new ResizeObserver(redraw).observe(this.canvas);
+  }
+
+  zoom(factor) {
+    this.spanS = Math.max(this.spanS * factor, 4);
+    this.redraw();
+  }
+
+  draw(marks, now, selectedId) {
+    const { canvas } = this, { clientWidth: width, clientHeight: height } = canvas, pen = canvas.getContext("2d");
+    this.spanS = Math.min(this.spanS, Math.max(marks.duration_s, 4));
+    this.fromS = Math.max(Math.min(now - this.spanS / 2, marks.duration_s - this.spanS), 0);
+    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    const x = (seconds) => LABEL_PX + ((seconds - this.fromS) / this.spanS) * (width - LABEL_PX);
+    const bar = (name, start, end, top, tall) => {
+      pen.fillStyle = colour(name);
+      if (x(end) > LABEL_PX - 2 && x(start) < width) pen.fillRect(x(start), top, Math.max(x(end) - x(start) - 1, 1.5), tall);
+    };
+    for (const [start, end] of marks.reviewed) bar("line", start, end, 0, 88);
+    pen.fillStyle = colour("faint");
+    for (let column = LABEL_PX; column < width; column++) {
+      const [first, last] = [0, 1].map((i) => Math.round((this.fromS + ((column + i - LABEL_PX) / (width - LABEL_PX)) * this.spanS) * FPS));
+      const own = marks.scores.slice(first, Math.max(last, first + 1));
+      const tall = (0.3 * own.reduce((sum, score) => sum + score, 0)) / (own.length || 1);
+      pen.fillRect(column, 35 - tall, 1, tall);
+    }
+    for (const row of marks.rows) {
+      const end = row.end_s ?? row.start_s + 0.3, grown = row.id === selectedId ? 4 : 0;
+      if (row.clock_s != null) bar("event", row.clock_s, row.clock_s + this.spanS / 300, 41, 14);
+      if (row.source !== "clock" || row.mark) bar(STATE_COLOURS[row.state] ?? "yes", row.start_s, end, 65 - grown, 14 + 2 * grown);
+    }
+    pen.fillStyle = colour("panel");
+    pen.fillRect(0, 0, LABEL_PX, height);
+    pen.fillStyle = colour("faint");
+    pen.font = "11px system-ui";
+    for (const [name, y] of [["Score", 26], ["Events", 52], ["Passes", 76]]) pen.fillText(name, 8, y);
+    const tick = [1, 2, 5, 10, 30, 60, 300, 600, 1800].find((size) => this.spanS / size < 12) ?? 3600;
+    for (let t = Math.ceil(this.fromS / tick) * tick; x(t) < width; t += tick) {
+      pen.fillRect(x(t), 88, 1, 5);
+      pen.fillText(clock(t, 0), x(t) + 3, 100);
+    }
+    bar("text", now, now, 0, 92);
+  }
+}
+
+export class Overlay {
+  isOn = false;
+
+  draw(video, now, redraw) {
+    const canvas = byId("overlay"), { videoWidth, videoHeight } = byId("video");
+    [canvas.width, canvas.height] = [1280, (1280 * videoHeight) / (videoWidth || 1)];
+    if (!this.isOn) return;
+    const from_s = Math.floor(now / OVERLAY_S) * OVERLAY_S, name = `${from_s} ${video}`;
+    if (this.name !== name) {
+      Object.assign(this, { name, found: null });
+      request("overlay", { video, from_s }).then((found) => this.name === name && ((this.found = found), redraw()));
+    }
+    if (!this.found?.ball.length) return;
+    const pen = canvas.getContext("2d"), zoom = 1280 / this.found.width_px[0];
+    pen.scale(zoom, zoom);
+    [pen.strokeStyle, pen.lineWidth] = ["#fff9", 1.5 / zoom];
+    for (const { frame, x_px, y_px, width_px, height_px } of this.found.players) {
+      if (frame === Math.round(now * FPS)) pen.strokeRect(x_px - width_px / 2, y_px - height_px / 2, width_px, height_px);
+    }
+    const [before, after = before] = this.found.ball.slice(Math.floor(now * FPS) - this.found.ball[0].frame);
+    if (before?.x_px == null) return;
+    const next = after.x_px !== null && after.camera_shot === before.camera_shot ? after : before, share = (now * FPS) % 1;
+    [pen.strokeStyle, pen.lineWidth] = ["#ffeb50", 2.5 / zoom];
+    pen.setLineDash(before.state === "seen" ? [] : [5 / zoom]);
+    pen.arc(before.x_px + (next.x_px - before.x_px) * share, before.y_px + (next.y_px - before.y_px) * share, 14 / zoom, 0, 7);
+    pen.stroke();
+  }
+}
