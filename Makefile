@@ -20,4 +20,6 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	@# The tests call only SoccerNet's evaluator, which needs none of its heavy dependencies.
+	$(BIN)/pip install --quiet --no-deps SoccerNet
 	touch $@

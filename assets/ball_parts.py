@@ -18,7 +18,7 @@ class BallSet(Part):
     def __init__(self, season: Season, key: str = WHOLE) -> None:
         super().__init__(season, key)
 
-    def record_failure(self, table: Table, message: str) -> None:
+    def record_failure(self, table: Table | None, message: str) -> None:
         """The last good tables stay."""
 
 
@@ -31,5 +31,5 @@ class BallVideo(Part):
             raise InputError(f"{self.season.ball_folder}: no video has the key {self.key!r}")
         return only_file(self.key, self.season.ball_videos[self.key])
 
-    def record_failure(self, table: Table, message: str) -> None:
+    def record_failure(self, table: Table | None, message: str) -> None:
         self.retire()

@@ -3,6 +3,7 @@
 Assets import `models` when they run: every Dagster process loads the definitions, and few need a network.
 """
 
+import shutil
 from typing import Any
 
 import pyarrow as pa
@@ -12,8 +13,10 @@ from assets.feature_settings import detector_settings, embedding_settings
 from assets.recipe import Recipe
 from assets.table_asset import table_assets
 from assets.video import Video
+from features.files import local_copy
 from features.progress import Progress
 from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
+from features.tables.store import fingerprint
 from features.tables.table import Table
 
 _DECODER_VERSION = 1
@@ -35,7 +38,12 @@ def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table
         Embedder(settings) if EMBEDDINGS in tables else None,
         settings.passes.wide_only,
     )
-    return perception.tables(video.season.video_file(video.key), video.key, progress)
+    saved = video.season.state / "checkpoints" / fingerprint(video.season.preset, video.key)
+    stamp = fingerprint([recipe.fingerprint(video) for recipe in decoded.recipes if recipe.table in tables])
+    with local_copy(video.season.video_file(video.key)) as path:
+        made = perception.tables(path, video.key, progress, saved / stamp)
+    shutil.rmtree(saved, ignore_errors=True)
+    return made
 
 
 def _frame_facts(rows: pa.Table) -> dict[str, Any]:

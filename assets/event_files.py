@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.errors import InputError
+from features.errors import InputError, ThroughballError
 from features.events.sources import EventSource, find_event_sources
 from features.files import write_atomically
 from features.season import Season
@@ -28,12 +30,39 @@ class Refresh:
 
 
 def is_stale(season: Season) -> bool:
-    """A file with a problem is always stale, so that every run reports it."""
     try:
-        expected = {source.key: fingerprint(stamp, repeats) for source, stamp, repeats in _plan(season, None)}
-    except (InputError, FileNotFoundError):
+        last = _last_refresh(season)
+        return bool(last["stamp"] != _stamp(season)) if last else _has_files(season)
+    except ThroughballError:
         return True
-    return expected != {key: season.store.fingerprint(EVENTS, key) for key in season.store.keys(EVENTS)}
+
+
+def problems(season: Season) -> list[str]:
+    """Those that the last refresh met."""
+    return list(_last_refresh(season).get("problems", []))
+
+
+def _has_files(season: Season) -> bool:
+    return season.has_events() or any(find_event_sources(season.events_folder, season.settings.providers))
+
+
+def _stamp(season: Season) -> str:
+    """Of the sources as they are now, and of the parts."""
+    sources = find_event_sources(season.events_folder, season.settings.providers)
+    files = [
+        (s.key, s.provider, s.match_id, [p.exists() and season.hash_of(p) for p in s.files.values()]) for s in sources
+    ]
+    return fingerprint(
+        VERSION, files, {key: season.store.fingerprint(EVENTS, key) for key in season.store.keys(EVENTS)}
+    )
+
+
+def _refresh_note(season: Season) -> Path:
+    return season.state / "parsed" / f"refresh-{season.preset}.json"
+
+
+def _last_refresh(season: Season) -> dict[str, Any]:
+    return dict(json.loads(note.read_bytes())) if (note := _refresh_note(season)).exists() else {}
 
 
 def refresh(season: Season) -> Refresh:
@@ -49,14 +78,15 @@ def refresh(season: Season) -> Refresh:
         store.retire([EVENTS], key)
         result.changed = True
     result.files = len(kept)
+    stamp = None
+    with suppress(InputError):  # a file that can't even be hashed keeps the events stale
+        stamp = _stamp(season)
+    write_atomically(_refresh_note(season), json.dumps({"stamp": stamp, "problems": result.problems}).encode())
     return result
 
 
-def _plan(season: Season, problems: list[str] | None) -> Iterator[tuple[EventSource, str, list[str]]]:
-    """Each usable source, its fingerprint, and the periods in it that an earlier file already has.
-
-    Without a list for `problems` it only looks: it parses nothing and raises at the first obstacle.
-    """
+def _plan(season: Season, problems: list[str]) -> Iterator[tuple[EventSource, str, list[str]]]:
+    """Each usable source, its fingerprint, and the periods in it that an earlier file already has."""
     owners: dict[str, tuple[Path, str]] = {}
     keys: dict[str, Path] = {}
     for source in find_event_sources(season.events_folder, season.settings.providers):
@@ -66,7 +96,7 @@ def _plan(season: Season, problems: list[str] | None) -> Iterator[tuple[EventSou
             stamp = fingerprint(
                 VERSION, source.provider, source.match_id, [*map(season.hash_of, source.files.values())]
             )
-            digests = _digests(season, source, stamp, parse=problems is not None)
+            digests = _digests(season, source, stamp)
             repeats = [name for name in digests if name in owners]
             if differing := [name for name in repeats if owners[name][1] != digests[name]]:
                 match, _, period = differing[0].rpartition("/")
@@ -75,8 +105,6 @@ def _plan(season: Season, problems: list[str] | None) -> Iterator[tuple[EventSou
                     "with other events; remove one of them"
                 )
         except InputError as error:
-            if problems is None:
-                raise
             problems.append(str(error))
             continue
         owners = {name: (source.path, digest) for name, digest in digests.items()} | owners
@@ -87,9 +115,9 @@ def _parsed(season: Season) -> Store:
     return Store(season.state / "parsed")
 
 
-def _digests(season: Season, source: EventSource, stamp: str, *, parse: bool) -> Digests:
+def _digests(season: Season, source: EventSource, stamp: str) -> Digests:
     note = season.state / "parsed" / f"{stamp}.json"
-    if parse and not (note.exists() and _parsed(season).fingerprint(EVENTS, source.key) == stamp):
+    if not (note.exists() and _parsed(season).fingerprint(EVENTS, source.key) == stamp):
         rows = source.read()
         _parsed(season).write(EVENTS, source.key, rows, stamp)
         timed = pa.table({"name": _period_names(rows), "time": rows["period_s"]})

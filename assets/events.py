@@ -23,7 +23,8 @@ _READABLE = dg.AssetCheckSpec(
 )
 def events(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     season = season_of(context)
-    result = refresh(season)
+    with season.lock("/events"):
+        result = refresh(season)
     rows = season.store.read_all(EVENTS, ["match_id", "kind"])
     yield dg.MaterializeResult(
         data_version=dg.DataVersion(season.events_fingerprint),

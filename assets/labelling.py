@@ -19,7 +19,9 @@ _FAINTEST_KICK = 0.2  # sync weighs each kick by its confidence, so doubtful one
 
 
 def _sources(video: Video) -> object:
-    return video.annotation_hashes(), video.season.events_fingerprint
+    matches = video.read(PERIODS, ["match_id"])["match_id"][:1].to_pylist() if video.stored_fingerprint(PERIODS) else []
+    own = matches and video.season.match_fingerprints.get(matches[0])
+    return video.annotation_hashes(), own or video.season.events_fingerprint
 
 
 def label_inputs(video: Video) -> object:
@@ -41,6 +43,7 @@ def aligned(video: Video, detected: "pd.DataFrame") -> pa.Table:
         1,
         (FRAMES, BASE_SCORES, EVENTS),
         lambda video: (_sources(video), video.facts().model_dump(include={"match", "periods"})),
+        depends_on_its_rows=True,
     ),
     "labels",
     checks=(checks.SYNCED,),

@@ -18,8 +18,8 @@ SCENARIO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_scenarios")
 BALL_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_ball_videos")
 
 
-def asset_key(table: Table) -> dg.AssetKey:
-    return dg.AssetKey([PREFIX, table.name])
+def asset_key(table: Table | str) -> dg.AssetKey:
+    return dg.AssetKey([PREFIX, table if isinstance(table, str) else table.name])
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,14 @@ class Workplace:
     root: Path | None
     preset: Preset = "default"
     display: Progress | None = None
+    runs: int = 1
+    """How many runs share this machine's cores."""
+    owns_instance: bool = False
 
-    def season(self) -> Season:
+    def season(self, *, hashes_large_files: bool = True) -> Season:
         if self.root is None:
             raise UsageError("Set THROUGHBALL_SEASON to the season's folder")
-        return Season(self.root, self.preset)
+        return Season(self.root, self.preset, runs=self.runs, hashes_large_files=hashes_large_files)
 
 
 def season_of(context: dg.AssetExecutionContext) -> Season:

@@ -6,7 +6,7 @@ upstream parts' fingerprints; the part is fresh while that still equals the one 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import dagster as dg
@@ -33,6 +33,7 @@ class Part(ABC):
     """The tables that have such parts."""
     season: Season
     key: str
+    _stamps: dict[str, str | None] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
     def of_partition(cls, season: Season, partition: str) -> Self:
@@ -42,22 +43,25 @@ class Part(ABC):
     def partition(self) -> str | None:
         return self.key if self.partitions else None
 
-    def read(self, table: Table) -> pa.Table:
-        return self.season.store.read(table, self.key)
+    def read(self, table: Table, columns: list[str] | None = None) -> pa.Table:
+        return self.season.store.read(table, self.key, columns)
 
     def read_frame(self, table: Table) -> "pd.DataFrame":
         return self.read(table).to_pandas()
 
     def stored_fingerprint(self, table: Table) -> str | None:
-        return self.season.store.fingerprint(table, self.key)
+        """As first seen by this object."""
+        if table.name not in self._stamps:
+            self._stamps[table.name] = self.season.store.fingerprint(table, self.key)
+        return self._stamps[table.name]
 
     def retire(self) -> None:
         """Take it out of readers' sight."""
         self.season.store.retire(self.tables, self.key)
 
     @abstractmethod
-    def record_failure(self, table: Table, message: str) -> None:
-        """Bad input has stopped `table`; leave nothing that looks as if it had not."""
+    def record_failure(self, table: Table | None, message: str) -> None:
+        """Bad input has stopped `table`, or a bug something; leave nothing that looks as if it had not."""
 
 
 P = TypeVar("P", bound=Part)
@@ -74,6 +78,7 @@ class Recipe(Generic[P]):
     """The files' hashes and the settings that it depends on."""
     with_pinned_model: tuple[Table, ...] = ()
     """Further upstream tables, read only when the settings pin a model."""
+    depends_on_its_rows: bool = False
 
     def needs(self, season: Season) -> tuple[Table, ...]:
         return self.upstream + (self.with_pinned_model if season.settings.passes.model else ())
@@ -90,7 +95,7 @@ class Recipe(Generic[P]):
 
     def is_fresh(self, part: P) -> bool:
         try:
-            return self.fingerprint(part) == part.stored_fingerprint(self.table)
+            return (stored := part.stored_fingerprint(self.table)) is not None and stored == self.fingerprint(part)
         except ThroughballError:  # the asset meets the same error, and records it
             return False
 

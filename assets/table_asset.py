@@ -10,11 +10,12 @@ import pyarrow as pa
 
 from assets.names import PREFIX, VIDEO_PARTITIONS, WORKPLACE, asset_key, progress_of, season_of
 from assets.recipe import WHOLE, P, Recipe
-from features.errors import InputError
+from features.errors import InputError, ThroughballError, is_machine_fault
 from features.progress import Progress
 from features.tables.catalogue import VIDEO_TABLES
 from features.tables.table import Table
 
+RETRY_AFTER_S = (2, 10, 50)
 Facts = Callable[[pa.Table], dict[str, Any]]
 """From a part's rows to metadata for the UI."""
 
@@ -97,22 +98,20 @@ def table_assets(
         store = part.season.store
         selected = [recipe for recipe in recipes if asset_key(recipe.table) in context.selected_asset_keys]
         try:
-            stamps = {recipe.table: recipe.fingerprint(part) for recipe in selected}
-            stale = [
-                table
-                for table, stamp in stamps.items()
-                if part.stored_fingerprint(table) != stamp and not store.restore(table, part.key, stamp)
-            ]
-            built = build(part, stale, progress_of(context)) if stale else {}
-            for table in stale:
-                store.write(table, part.key, built[table], stamps[table])
-        except InputError as error:
-            part.record_failure(recipes[0].table, str(error))
+            with part.season.lock(part.key):
+                stamps, stale = _refresh(part, selected, build, progress_of(context))
+        except Exception as error:
+            if is_machine_fault(error):
+                raise dg.RetryRequested(len(RETRY_AFTER_S), (*RETRY_AFTER_S, 0)[context.retry_number]) from error
+            if isinstance(error, InputError):
+                part.record_failure(recipes[0].table, str(error))
+            elif not isinstance(error, ThroughballError):
+                part.record_failure(None, f"{part.key}: unexpected {error!r}")
             raise
         for table, stamp in stamps.items():
             metadata = {
                 "dagster/row_count": store.count(table, part.key),
-                "path": dg.MetadataValue.path(store.path(table, part.key)),
+                "path": dg.MetadataValue.path(str(store.path(table, part.key))),
                 "recomputed": table in stale,
                 **(facts[table](part.read(table)) if table in facts else {}),
             }
@@ -122,6 +121,29 @@ def table_assets(
         yield from (check.result(part) for check in checks if check.spec.key in context.selected_asset_check_keys)
 
     return TableAsset(recipes, definition)
+
+
+def _refresh(
+    part: P,
+    recipes: list[Recipe[P]],
+    build: Callable[[P, list[Table], Progress], dict[Table, pa.Table]],
+    progress: Progress,
+) -> tuple[dict[Table, str], list[Table]]:
+    """Each table's fingerprint, and those that had to be made."""
+    store, stamps = part.season.store, {recipe.table: recipe.fingerprint(part) for recipe in recipes}
+    stale = [
+        t
+        for t, stamp in stamps.items()
+        if part.stored_fingerprint(t) != stamp and not store.restore(t, part.key, stamp)
+    ]
+    built = build(part, stale, progress) if stale else {}
+    for recipe in (recipe for recipe in recipes if recipe.table in stale):
+        store.write(recipe.table, part.key, built[recipe.table], stamps[recipe.table])
+        # What a part depends on can follow from its rows: once a video is synced, only its own match's events matter.
+        if recipe.depends_on_its_rows:
+            stamps[recipe.table] = recipe.fingerprint(type(part)(part.season, part.key))
+            store.write(recipe.table, part.key, built[recipe.table], stamps[recipe.table])
+    return stamps, stale
 
 
 def table_asset(

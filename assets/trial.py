@@ -75,5 +75,5 @@ class Trial(Part):
             stamp if all(model_file(self.season.models_folder, version).exists() for version in set(versions)) else None
         )
 
-    def record_failure(self, table: Table, message: str) -> None:
+    def record_failure(self, table: Table | None, message: str) -> None:
         self.retire()

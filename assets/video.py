@@ -1,15 +1,21 @@
 """A video of a season, as the assets see it."""
 
+from functools import cached_property
 from pathlib import Path, PurePath
+from typing import Self
 
 from assets.names import VIDEO_PARTITIONS
 from assets.recipe import Part
+from features.files import signature
 from features.labels.annotations import Annotations
 from features.labels.files import read_annotations
+from features.season import VERSION, Season
 from features.settings import VideoFacts
 from features.tables.catalogue import VIDEO_TABLES
 from features.tables.schemas import DETECTIONS, EMBEDDINGS, EXPORTS, FRAMES, VIDEOS
+from features.tables.store import fingerprint
 from features.tables.table import Table
+from features.video.discover import relative
 from features.videos import failed_video_row
 
 _FAILED = "failed"
@@ -23,7 +29,7 @@ class Video(Part):
         return self.season.hash_of(self.season.video_file(self.key))
 
     def relative_path(self) -> PurePath:
-        return self.season.videos[self.key][0].relative_to(self.season.videos_folder)
+        return relative(self.season.videos[self.key][0], self.season.videos_folder)
 
     def duration_s(self) -> float:
         return float(self.read(FRAMES)["until_s"][-1].as_py())
@@ -56,12 +62,37 @@ class Video(Part):
         super().retire()
 
     def has_failed(self) -> bool:
-        return self.stored_fingerprint(VIDEOS) == _FAILED
+        return (self.stored_fingerprint(VIDEOS) or "").startswith(_FAILED)
 
-    def record_failure(self, table: Table, message: str) -> None:
+    def standing_failure(self) -> str | None:
+        """Why it failed, if nothing that could change that has changed since."""
+        if self.has_failed() and self.stored_fingerprint(VIDEOS) == self._failure_stamp():
+            return str(self.read(VIDEOS)["error"][0].as_py())
+        return None
+
+    def file_signatures(self) -> list[object]:
+        return [(path.name, signature(path)) for path in (*self.season.videos[self.key], *self.annotation_files())]
+
+    def _failure_stamp(self) -> str:
+        settings = self.season.settings.model_dump(exclude={"inference"})
+        return _FAILED + fingerprint(self._signatures, settings, self.season.events_fingerprint, VERSION)
+
+    @cached_property
+    def _signatures(self) -> list[object]:
+        return self.file_signatures()
+
+    @classmethod
+    def of_partition(cls, season: Season, partition: str) -> Self:
+        """It notes its files now: one that fails because it was still being copied must be tried again."""
+        video = cls(season, partition)
+        if partition in season.videos:
+            video._signatures  # noqa: B018
+        return video
+
+    def record_failure(self, table: Table | None, message: str) -> None:
         if table in (FRAMES, EMBEDDINGS, DETECTIONS):  # whatever is stored came from an earlier file
             self.retire()
         if self.key in self.season.videos:
             self.season.store.write(
-                VIDEOS, self.key, failed_video_row(self.key, self.relative_path(), message), _FAILED
+                VIDEOS, self.key, failed_video_row(self.key, self.relative_path(), message), self._failure_stamp()
             )

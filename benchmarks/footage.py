@@ -39,7 +39,14 @@ def altered(picture: av.VideoFrame, change: str) -> av.VideoFrame:
     return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
 
 
-def encode(path: Path, frames: Iterable[av.VideoFrame], rows: int = 720, fps: int = 25, megabits: float = 3, preset: str = "fast") -> Path:
+def encode(
+    path: Path,
+    frames: Iterable[av.VideoFrame],
+    rows: int = 720,
+    fps: int = 25,
+    megabits: float = 3,
+    preset: str = "fast",
+) -> Path:
     """An existing file is kept."""
     if not path.exists():
         with replacing(path) as draft, av.open(str(draft), "w", format="mp4") as container:

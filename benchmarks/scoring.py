@@ -18,15 +18,20 @@ def labels() -> pd.DataFrame:
 
 
 def judged(claims: pd.DataFrame, kind: str) -> pd.DataFrame:
-    """With `label`, the row of `labels` that it found, and `forgiven`: each doubtful stretch excuses one false claim."""
+    """With `label`, the row that it found, and `forgiven`: each doubtful stretch excuses one false claim."""
     claims = claims.reset_index(drop=True).assign(label=-1, forgiven=False)
     for video, own in claims.groupby("video"):
-        true, doubtful = (labels().query("video == @video and kind == @k", local_dict={"video": video, "k": k}) for k in (kind, "ignore"))
+        true, doubtful = (
+            labels().query("video == @video and kind == @k", local_dict={"video": video, "k": k})
+            for k in (kind, "ignore")
+        )
         mine, theirs = match_times(own.start_s, true.start_s, 0.5)
         claims.loc[own.index[mine], "label"] = true.index[theirs]
         for span in doubtful.itertuples():
             false = claims[(claims.video == video) & (claims.label < 0) & ~claims.forgiven]
-            claims.loc[false.index[within(false.start_s, [(span.start_s - _EDGE_S, span.end_s + _EDGE_S)])][:1], "forgiven"] = True
+            claims.loc[
+                false.index[within(false.start_s, [(span.start_s - _EDGE_S, span.end_s + _EDGE_S)])][:1], "forgiven"
+            ] = True
     return claims
 
 

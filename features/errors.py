@@ -11,3 +11,8 @@ class InputError(ThroughballError):
 
 class UsageError(ThroughballError):
     """The command or its settings are wrong. The exit status is 2."""
+
+
+def is_machine_fault(error: BaseException) -> bool:
+    """A full disk, a lost connection or too little memory: nothing is wrong with the input, and it may pass."""
+    return isinstance(error, OSError | MemoryError) or type(error).__module__.startswith(("botocore", "aiohttp"))

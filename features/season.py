@@ -2,12 +2,13 @@
 
 import json
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
 
-from features.errors import InputError, UsageError
-from features.files import content_hash, write_atomically
+from features.errors import InputError, ThroughballError, UsageError
+from features.files import content_hash, place, signature, write_atomically
 from features.labels.files import PATCH_REVIEW_FILE, find_annotations
 from features.settings import SETTINGS_FILE, Preset, Settings, load_settings
 from features.tables.label_schemas import EVENTS
@@ -15,22 +16,31 @@ from features.tables.schemas import VIDEOS
 from features.tables.store import Store, fingerprint
 from features.video.discover import find_videos, only_file, visible_files
 
+VERSION = version("throughball")
+_LARGE_BYTES = 20 * 10**6
+
 
 class Season:
-    """It looks at the folders once; make a new one to see later changes."""
+    """It looks at the folders once; make a new one to see later changes.
 
-    def __init__(self, root: Path, preset: Preset = "default") -> None:
+    `runs` is how many share the machine. A sensor has no time to hash videos, so it takes changed ones for stale.
+    """
+
+    def __init__(
+        self, root: Path, preset: Preset = "default", *, runs: int = 1, hashes_large_files: bool = True
+    ) -> None:
         self.root = root.absolute()
         if not self.root.is_dir():
             raise UsageError(f"{root}: no such season folder")
         settings_file = self.root / SETTINGS_FILE
         self.settings = load_settings(settings_file) if settings_file.exists() else Settings()
         self.settings = self.settings.as_in_the_paper() if preset == "paper" else self.settings
-        self.preset = preset
-        self.videos_folder = self._folder(self.settings.folders.videos)
+        self.settings = self.settings.model_copy(update={"inference": self.settings.inference.shared_by(runs)})
+        self.preset, self._hashes_large_files = preset, hashes_large_files
+        self.videos_folder = place(self.root, self.settings.folders.videos)
         self.events_folder = self._folder(self.settings.folders.events)
         self.annotations_folder = self._folder(self.settings.folders.annotations)
-        output = self._folder(self.settings.folders.output)
+        output = place(self.root, self.settings.folders.output)
         self.stores: dict[Preset, Store] = {"default": Store(output), "paper": Store(output / "paper")}
         self.store = self.stores[preset]
         self.models_folder = self.store.root / "models"
@@ -61,6 +71,22 @@ class Season:
     def events_fingerprint(self) -> str:
         return fingerprint({key: self.store.fingerprint(EVENTS, key) for key in self.store.keys(EVENTS)})
 
+    @cached_property
+    def match_fingerprints(self) -> dict[str, str]:
+        """Of each match's events, so that a new match outdates no video that is synced with another."""
+        note = self.state / "parsed" / f"matches-{self.events_fingerprint}.json"
+        if not note.exists():
+            import pandas as pd
+
+            rows = self.store.read_all(EVENTS).to_pandas()
+            sums = (
+                pd.util.hash_pandas_object(rows.astype({"completed": float, "is_restart": float}), index=False)
+                .groupby(rows.match_id)
+                .sum()
+            )
+            write_atomically(note, json.dumps(sums.astype(str).to_dict()).encode())
+        return dict(json.loads(note.read_bytes()))
+
     def has_events(self) -> bool:
         return bool(self.store.keys(EVENTS))
 
@@ -72,15 +98,12 @@ class Season:
     def hash_of(self, path: Path) -> str:
         """A file's content hash. The file is read again only when its size or times have changed."""
         if path not in self._hashes:
-            try:
-                stat = path.stat()
-            except OSError as error:
-                raise InputError(f"{path}: {error.strerror}") from error
-            signature = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-            note = self.state / "hashes" / fingerprint(path)
+            now, note = signature(path), self.state / "hashes" / fingerprint(path)
             known = json.loads(note.read_bytes()) if note.exists() else None
-            if not known or known["signature"] != signature:
-                known = {"signature": signature, "hash": content_hash(path)}
+            if not known or known["signature"] != now:
+                if now and now[0] > _LARGE_BYTES and not self._hashes_large_files:
+                    raise ThroughballError(f"{path}: has changed")
+                known = {"signature": now, "hash": content_hash(path)}
                 write_atomically(note, json.dumps(known).encode())
             self._hashes[path] = known["hash"]
         return self._hashes[path]
@@ -89,5 +112,5 @@ class Season:
         """One holder at a time, across processes. The system frees it when its holder dies."""
         return FileLock(self.state / "locks" / fingerprint(self.preset, name.casefold()))
 
-    def _folder(self, place: Path) -> Path:
-        return self.root / place.expanduser()
+    def _folder(self, path: Path) -> Path:
+        return self.root / path.expanduser()

@@ -1,6 +1,7 @@
 """Every setting, with its default. docs/settings.md describes them."""
 
 import tomllib
+import zoneinfo
 from pathlib import Path
 from typing import Annotated, Literal, Self, get_args
 
@@ -31,11 +32,11 @@ class Section(BaseModel):
 
 
 class Folders(Section):
-    videos: Path = Path("videos")
+    videos: str = "videos"
     events: Path = Path("events")
     annotations: Path = Path("annotations")
     ball: Path = Path("ball")
-    output: Path = Path("output")
+    output: str = "output"
 
 
 class DetectorSettings(Section):
@@ -51,12 +52,49 @@ class Inference(Section):
     precision: Literal["int8", "fp32"] = "int8"
     device: Literal["auto", "cpu", "cuda"] = "auto"
     threads: int | None = Field(default=None, ge=1, le=256)
+    runs: int | None = Field(default=None, ge=1, le=256)
 
     @property
     def cores(self) -> int:
-        import cv2  # its count honours CPU affinity and container quotas
+        return self.threads or min(_cores(), 16)
 
-        return self.threads or min(cv2.getNumberOfCPUs(), 16)
+    @property
+    def parallel_runs(self) -> int:
+        """One run keeps about four cores busy, and needs up to 2 GB."""
+        import psutil
+
+        limit = Path("/sys/fs/cgroup/memory.max")  # a container's
+        memory = min(
+            psutil.virtual_memory().total,
+            int(text) if limit.exists() and (text := limit.read_text().strip()).isdigit() else 2**62,
+        )
+        return self.runs or max(min(_cores() // (self.threads or 4), memory // 2**31), 1)
+
+    def shared_by(self, runs: int) -> "Inference":
+        return self if self.threads or runs == 1 else self.model_copy(update={"threads": max(_cores() // runs, 1)})
+
+
+def _cores() -> int:
+    import cv2  # its count honours CPU affinity and container quotas
+
+    return cv2.getNumberOfCPUs()
+
+
+class Automation(Section):
+    nightly: str = Field(default="0 2 * * *", pattern=r"^\S+( \S+){4}$")
+    timezone: str = "UTC"
+
+    @model_validator(mode="after")
+    def _timezone_exists(self) -> Self:
+        if self.timezone != "UTC" and self.timezone not in zoneinfo.available_timezones():
+            raise ValueError("expected a time zone such as Europe/Rome")
+        return self
+
+
+class Cluster(Section):
+    broker: str = Field(pattern=r"^(rediss?://|\$)")
+    database: str = Field(pattern=r"^(postgres(ql)?(\+psycopg2)?://|\$)")
+    workers: int = Field(default=2, ge=1, le=1000)
 
 
 class EmbeddingSettings(Section):
@@ -173,6 +211,8 @@ class Settings(Section):
     scenarios: dict[ScenarioName, Scenario] = {}
     report: ReportSettings = ReportSettings()
     exports: ExportSettings = ExportSettings()
+    automation: Automation = Automation()
+    cluster: Cluster | None = None
     ball: BallSettings = BallSettings()
     paper_detector: PaperDetector = PaperDetector()
 
@@ -203,7 +243,11 @@ def load_settings(path: Path) -> Settings:
     except ValidationError as error:
         problems = (
             f"{'.'.join(map(str, e['loc']))}: "
-            + ("unknown setting" if e["type"] == "extra_forbidden" else f"{e['msg']}, got {e['input']!r:.80}")
+            + (
+                "unknown setting"
+                if e["type"] == "extra_forbidden"
+                else e["msg"] + f", got {e['input']!r:.80}" * (e["loc"][0] != "cluster")
+            )  # its URLs hold passwords
             for e in error.errors()
         )
         raise UsageError(f"{path}: {'; '.join(problems)}") from error

@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from features.errors import UsageError
-from features.files import write_atomically
+from features.files import local_copy, write_atomically
 from features.settings import Settings
 from models.networks.graph import Weights
 
@@ -41,7 +41,7 @@ def save_weights(path: Path, kind: str, weights: Weights, **facts: Any) -> None:
 def read_tensors(path: Path) -> tuple[Weights, dict[str, str]]:
     """Any safetensors file's arrays and metadata."""
     try:
-        with safe_open(path, "numpy") as file:
+        with local_copy(path) as local, safe_open(local, "numpy") as file:
             return {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
     except (OSError, SafetensorError) as error:
         raise UsageError(f"{path}: not a readable safetensors file: {error}") from error

@@ -5,14 +5,16 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from features.errors import ThroughballError, UsageError
+from features.errors import ThroughballError, UsageError, is_machine_fault
 
 
 def main(argv: list[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
         status: int = args.command(args)
-    except (ThroughballError, OSError) as error:
+    except Exception as error:
+        if not (isinstance(error, ThroughballError) or is_machine_fault(error)):
+            raise
         print(f"error: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
@@ -43,9 +45,19 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--video", action="append", default=[], metavar="KEY", help="only this video; may be repeated")
     run.add_argument("--only", action="append", default=[], metavar="TABLE", help="only this table and what it needs")
     run.add_argument("--scenario", action="append", default=[], metavar="NAME", help="train only this scenario")
+    run.add_argument("--retry", action="store_true", help="try failed videos again, though nothing has changed")
     run.set_defaults(command=_run)
 
-    ui = commands.add_parser("ui", help="serve Dagster's UI for a season")
+    status = commands.add_parser("status", help="say what is done, out of date or failed, and why")
+    status.add_argument("season", type=Path, metavar="SEASON")
+    status.add_argument("--json", action="store_true")
+    status.set_defaults(command=_status)
+
+    worker = commands.add_parser("worker", help="take a season's runs on this machine, as one of a cluster")
+    worker.add_argument("season", type=Path, metavar="SEASON")
+    worker.set_defaults(command=_worker)
+
+    ui = commands.add_parser("ui", help="serve Dagster's UI, with the sensor and the nightly schedule on")
     ui.add_argument("season", type=Path, metavar="SEASON")
     ui.add_argument("--host", default="127.0.0.1", help="default: %(default)s; the UI has no login")
     ui.add_argument("--port", type=_positive, default=3000, help="default: %(default)s")
@@ -56,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     review.add_argument("--port", type=_whole, default=8050, help="default: %(default)s; 0 takes a free one")
     review.set_defaults(command=_review)
 
-    for command in (run, ui):
+    for command in (run, status, ui, worker):
         command.add_argument(
             "--preset", choices=["default", "paper"], default="default", help="`paper` has its own tables"
         )
@@ -102,7 +114,19 @@ def _detect(args: argparse.Namespace) -> int:
 def _run(args: argparse.Namespace) -> int:
     from orchestration.commands.run import run
 
-    return run(args.season, args.video, args.only, args.scenario, args.preset)
+    return run(args.season, args.video, args.only, args.scenario, args.preset, retry=args.retry)
+
+
+def _status(args: argparse.Namespace) -> int:
+    from orchestration.commands.status import status
+
+    return status(args.season, args.preset, as_json=args.json)
+
+
+def _worker(args: argparse.Namespace) -> int:
+    from orchestration.commands.worker import worker
+
+    return worker(args.season, args.preset)
 
 
 def _ui(args: argparse.Namespace) -> int:

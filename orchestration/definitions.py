@@ -1,81 +1,83 @@
 """The Dagster code location. The season's folder is in THROUGHBALL_SEASON."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import dagster as dg
 
-from assets.ball import ball_patches, ball_positions, comparison
-from assets.catalogue import TRIAL_ASSETS, VIDEO_ASSETS
-from assets.events import events
-from assets.names import BALL_PARTITIONS, PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS, WORKPLACE, Workplace
-from assets.report import ball_report, report
-from assets.scenarios import scenarios
-from assets.training import search
+from assets.names import PREFIX, WORKPLACE, Workplace
+from features.errors import UsageError
+from features.progress import progress_lines
+from features.settings import Automation, Preset
+from orchestration import plan, sensor
+from orchestration.engines import LocalEngine
+from orchestration.jobs import asset_definitions
+from orchestration.launcher import Launcher
 
-VIDEO_JOB, EVENTS_JOB, SCENARIO_JOB, SEARCH_JOB, REPORT_JOB = (
-    f"{PREFIX}_{name}" for name in ("video", "read_events", "scenario", "paper_search", "write_report")
-)
-BALL_JOB, BALL_VIDEO_JOB = f"{PREFIX}_ball", f"{PREFIX}_ball_video"
+NIGHTLY = f"{PREFIX}_nightly"
 
 
 def build_definitions(workplace: Workplace, *, automated: bool = False) -> dg.Definitions:
-    per_video, per_trial = ([asset.definition for asset in group] for group in (VIDEO_ASSETS, TRIAL_ASSETS))
-    ball_set = [ball_patches.definition, comparison.definition, ball_report.definition]
+    assets = asset_definitions(workplace)
+    try:
+        times = workplace.season().settings.automation
+    except UsageError:  # the sensor shows this error, and the location still loads
+        times = Automation()
+
+    @dg.op(name=f"{PREFIX}_update_the_rest", required_resource_keys={WORKPLACE})
+    def update_the_rest(context: dg.OpExecutionContext) -> None:
+        season, engine = workplace.season(), LocalEngine(replace(workplace, runs=1), context.instance)
+        launcher = Launcher(
+            season, context.instance, engine, progress_lines(context.log.info), context.log.info, context.log.error
+        )
+        launcher.update([recipe.table for recipe in plan.USUAL_RECIPES], list(season.videos))
+
+    # It is last in the queue, and a video that is still running holds a lock that it waits for.
+    @dg.job(name=plan.FINISH_JOB, tags={"dagster/priority": "-1"})
+    def finish_season() -> None:
+        """Whatever is still out of date: events, videos, then the scenarios, the ball branch and the reports."""
+        update_the_rest()
 
     @dg.sensor(
-        name=f"{PREFIX}_find_partitions",
-        description="Adds a partition for each of the season's videos and scenarios.",
-        minimum_interval_seconds=15,
+        name=sensor.NAME,
+        description="Processes new and changed videos, events and annotations once they have finished copying.",
+        jobs=[job for job in assets.jobs or () if job.name in (plan.VIDEO_JOB, plan.EVENTS_JOB)],
+        minimum_interval_seconds=sensor.INTERVAL_S,
         default_status=dg.DefaultSensorStatus.RUNNING if automated else dg.DefaultSensorStatus.STOPPED,
     )
-    def find_partitions(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        season, requests = workplace.season(), []
-        for partitions, keys in (
-            (VIDEO_PARTITIONS, season.videos),
-            (SCENARIO_PARTITIONS, scenarios(season)),
-            (BALL_PARTITIONS, season.ball_videos),
-        ):
-            known = set(partitions.get_partition_keys(dynamic_partitions_store=context.instance))
-            if new := [key for key in keys if key not in known]:
-                requests.append(partitions.build_add_request(new))
-        return dg.SensorResult(dynamic_partitions_requests=requests)
+    def watch_folders(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        return sensor.tick(workplace, context)
 
-    return dg.Definitions(
-        assets=[
-            events,
-            *per_video,
-            *per_trial,
-            search.definition,
-            report.definition,
-            *ball_set,
-            ball_positions.definition,
-        ],
-        jobs=[
-            dg.define_asset_job(
-                VIDEO_JOB, [events, *per_video], description="From one video to its passes and labels."
-            ),
-            dg.define_asset_job(EVENTS_JOB, [events], description="Read the providers' event files."),
-            dg.define_asset_job(SCENARIO_JOB, per_trial, description="Train and test one model in one scenario."),
-            dg.define_asset_job(SEARCH_JOB, [search.definition], description="The paper's hyper-parameter search."),
-            dg.define_asset_job(REPORT_JOB, [report.definition], description="Write the HTML report."),
-            dg.define_asset_job(BALL_JOB, ball_set, description="From the ball folder to the descriptor comparison."),
-            dg.define_asset_job(
-                BALL_VIDEO_JOB,
-                [ball_positions.definition],
-                description="Follow the ball through a fixed camera's video.",
-            ),
-        ],
-        sensors=[find_partitions],
-        resources={WORKPLACE: dg.ResourceDefinition.hardcoded_resource(workplace, "The season's folder.")},
-        # A step in a process of its own would spend longer on imports than on its work.
-        executor=dg.in_process_executor,
+    @dg.schedule(
+        name=NIGHTLY,
+        description="Brings up to date whatever is not, then the scenarios and the reports.",
+        job=finish_season,
+        cron_schedule=times.nightly,
+        execution_timezone=times.timezone,
+        default_status=dg.DefaultScheduleStatus.RUNNING if automated else dg.DefaultScheduleStatus.STOPPED,
     )
+    def nightly() -> dg.RunRequest:
+        return dg.RunRequest()
+
+    return dg.Definitions.merge(
+        assets, dg.Definitions(jobs=[finish_season], sensors=[watch_folders], schedules=[nightly])
+    )
+
+
+def workplace_from_environment() -> Workplace:
+    root, runs = os.environ.get("THROUGHBALL_SEASON"), os.environ.get("THROUGHBALL_RUNS")
+    preset: Preset = "paper" if os.environ.get("THROUGHBALL_PRESET") == "paper" else "default"
+    owns = os.environ.get("THROUGHBALL_AUTOMATION") == "on"
+    return Workplace(Path(root).absolute() if root else None, preset, runs=int(runs or 1), owns_instance=owns)
+
+
+def job_named(name: str) -> dg.JobDefinition:
+    """For a worker."""
+    return asset_definitions(workplace_from_environment()).resolve_job_def(name)
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    season = os.environ.get("THROUGHBALL_SEASON")
-    is_paper = os.environ.get("THROUGHBALL_PRESET") == "paper"
-    workplace = Workplace(Path(season).absolute() if season else None, "paper" if is_paper else "default")
-    return build_definitions(workplace, automated=os.environ.get("THROUGHBALL_AUTOMATION") == "on")
+    workplace = workplace_from_environment()
+    return build_definitions(workplace, automated=workplace.owns_instance)

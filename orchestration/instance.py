@@ -1,40 +1,92 @@
-"""A season's own Dagster instance, shared by `run` and `ui`."""
+"""A season's own Dagster instance, shared by `run`, `ui` and the workers. Its dagster.yaml follows the settings."""
 
+import os
+import shutil
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
+import yaml
 
-from assets.names import BALL_PARTITIONS, SCENARIO_PARTITIONS, VIDEO_PARTITIONS
+from assets.names import BALL_PARTITIONS, PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS
+from features.errors import UsageError
 from features.files import write_atomically
 from features.season import Season
 from features.tables.catalogue import TABLES
 
-_CONFIG = b"""\
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-concurrency:
-  runs:
-    max_concurrent_runs: 1  # one video already uses every core
-"""
+_BROKER, _DATABASE = "THROUGHBALL_BROKER", "THROUGHBALL_DATABASE"
 
 
 def dagster_home(season: Season) -> Path:
-    """The user may edit its dagster.yaml; it is written only when missing."""
     home = season.state / ("dagster" if season.preset == "default" else f"dagster-{season.preset}")
-    if not (home / "dagster.yaml").exists():
-        write_atomically(home / "dagster.yaml", _CONFIG)
+    text = "# Written by Throughball from the season's settings.\n" + yaml.safe_dump(_config(season))
+    if not (file := home / "dagster.yaml").exists() or file.read_text() != text:
+        write_atomically(file, text.encode())
     return home
 
 
 def open_instance(season: Season) -> dg.DagsterInstance:
-    """With a partition for each video and declared scenario, and every table readable."""
-    keys = list(season.videos)
+    with season.lock("/dagster"):
+        home = dagster_home(season)
+        if not (home / "ready").exists():  # Dagster can't finish databases whose making was killed
+            for folder in ("history", "schedules"):
+                shutil.rmtree(home / folder, ignore_errors=True)
+        instance = dg.DagsterInstance.from_config(str(home))
+        (home / "ready").touch()
+    return instance
+
+
+def prepare(season: Season, instance: dg.DagsterInstance) -> None:
+    """A partition for each video and declared scenario, and every table readable."""
     for table in TABLES:
         season.store.prepare(table)
-    instance = dg.DagsterInstance.from_config(str(dagster_home(season)))
-    instance.add_dynamic_partitions(str(VIDEO_PARTITIONS.name), keys)
-    instance.add_dynamic_partitions(str(SCENARIO_PARTITIONS.name), list(season.settings.scenarios))
-    instance.add_dynamic_partitions(str(BALL_PARTITIONS.name), list(season.ball_videos))
-    return instance
+    season.store.remove_old_drafts()
+    known = {
+        VIDEO_PARTITIONS: season.videos,
+        SCENARIO_PARTITIONS: season.settings.scenarios,
+        BALL_PARTITIONS: season.ball_videos,
+    }
+    for partitions, keys in known.items():
+        with season.lock("/dagster"):
+            instance.add_dynamic_partitions(str(partitions.name), list(keys))
+
+
+def enter(season: Season) -> None:
+    """Set this process up to start Dagster's or Celery's own on the season."""
+    open_instance(season).dispose()
+    home = dagster_home(season)
+    os.environ.update(DAGSTER_HOME=str(home), THROUGHBALL_SEASON=str(season.root), THROUGHBALL_PRESET=season.preset)
+    os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
+
+
+def _config(season: Season) -> dict[str, Any]:
+    cluster = season.settings.cluster
+    config: dict[str, Any] = {
+        "telemetry": {"enabled": False},
+        "nux": {"enabled": False},
+        "concurrency": {
+            "runs": {"max_concurrent_runs": cluster.workers if cluster else season.settings.inference.parallel_runs}
+        },
+        "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
+    }
+    if cluster is None:
+        return config
+    if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
+        raise UsageError("The cluster settings need `pip install 'throughball[cluster]'`")
+    # URLs hold passwords, so they reach Dagster through the environment and are never written down again.
+    os.environ[_BROKER] = os.path.expandvars(cluster.broker)
+    os.environ[_DATABASE] = "postgresql+psycopg2://" + os.path.expandvars(cluster.database).partition("://")[2]
+    celery = {
+        "task_acks_late": True,  # so that a worker reserves no run besides its own
+        "broker_transport_options": {"visibility_timeout": 7 * 86400, "max_retries": 3},
+    }
+    launcher = {"broker": {"env": _BROKER}, "backend": {"env": _BROKER}, "config_source": celery}
+    return config | {
+        "storage": {"postgres": {"postgres_url": {"env": _DATABASE}}},
+        "run_launcher": {
+            "module": "dagster_celery.launcher",
+            "class": "CeleryRunLauncher",
+            "config": launcher | {"default_queue": f"{PREFIX}-{season.preset}"},
+        },
+    }

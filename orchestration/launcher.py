@@ -1,114 +1,120 @@
-"""Bring a season up to date: launch a Dagster run, in this process, for each part that is stale."""
+"""Bring a season up to date, stage by stage: launch a Dagster run for each part that is stale."""
 
-import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import dagster as dg
 
 from assets import event_files
 from assets.ball_parts import BallSet, BallVideo
-from assets.names import SCENARIO_PARTITIONS, asset_key
+from assets.catalogue import RECIPES
+from assets.names import SCENARIO_PARTITIONS
 from assets.page_asset import PageAsset
-from assets.recipe import Part, Recipe, stale_tables
+from assets.recipe import Recipe, needed_for
+from assets.report import ball_report, report
 from assets.scenarios import scenarios
-from assets.trial import Trial
 from assets.video import Video
-from features.errors import InputError, ThroughballError
 from features.progress import Progress
 from features.season import Season
-from features.tables.label_schemas import PERIODS
-from features.tables.model_schemas import SEARCH
-from features.tables.schemas import PASSES
+from features.tables.catalogue import BALL_TABLES, TRIAL_TABLES
+from features.tables.label_schemas import EVENTS, PERIODS
+from features.tables.schemas import BALL_TRACK, FRAMES, PASSES, SHOTS
 from features.tables.table import Table, note_of
-from orchestration.definitions import BALL_JOB, BALL_VIDEO_JOB, EVENTS_JOB, SCENARIO_JOB, SEARCH_JOB, VIDEO_JOB
-
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+from features.videos import outcome
+from orchestration import plan
+from orchestration.engines import Engine
+from orchestration.instance import prepare
+from orchestration.plan import Work, work_for
 
 
 @dataclass
 class Launcher:
     season: Season
-    recipes: list[Recipe[Any]]
-    definitions: dg.Definitions
     instance: dg.DagsterInstance
+    engine: Engine
     progress: Progress
+    say: Callable[[str], object]
+    complain: Callable[[str], object]
     errors: list[str] = field(default_factory=list)
 
-    def events(self) -> None:
+    def update(
+        self, wanted: Sequence[Table], keys: Sequence[str], scenario_names: Sequence[str] = (), *, retry: bool = False
+    ) -> None:
+        """A video that has failed as it is now is tried again only with `retry`."""
+        season, recipes = self.season, needed_for(wanted, RECIPES, self.season)
+        prepare(season, self.instance)
+        plan.retire_removed_videos(season)
+        if EVENTS in wanted or any(EVENTS in recipe.upstream for recipe in recipes):
+            self._events()
+        if keys:
+            self._videos(keys, recipes, retry=retry)
+        self.say(f"Tables: {season.store.root}")
+        if season.videos and set(wanted) & set(TRIAL_TABLES):
+            self._scenarios(scenario_names, recipes)
+            self._page(plan.REPORT_JOB, report)
+        if season.has_ball_files() and set(wanted) & set(BALL_TABLES):
+            errors_before = len(self.errors)
+            self._do("Ball patches", work_for([BallSet(season)], recipes))
+            if len(self.errors) == errors_before:
+                self._do("Ball videos", work_for((BallVideo(season, key) for key in season.ball_videos), recipes))
+            self._page(plan.BALL_JOB, ball_report)
+
+    def _events(self) -> None:
         if event_files.is_stale(self.season):
-            result = self.definitions.resolve_job_def(EVENTS_JOB).execute_in_process(_QUIET, self.instance)
-            for problem in cast(list[str], result.get_asset_check_evaluations()[0].metadata["problems"].value):
-                self._fail(problem)
+            self._do("Events", [Work(plan.EVENTS_JOB, "events", None, (EVENTS.name,))])
+        for problem in event_files.problems(self.season):
+            self._fail(problem)
 
-    def videos(self, keys: list[str]) -> None:
-        updated, errors_before = 0, len(self.errors)
-        for number, key in enumerate(keys, 1):
-            video = Video(self.season, key)
-            if made := self._launch(VIDEO_JOB, video, stale_tables(video, self.recipes)):
-                print(f"{key}: {_summary(video, made)}")
-                updated += 1
-            self.progress("Videos", number, len(keys))
+    def _videos(self, keys: Sequence[str], recipes: list[Recipe[Any]], *, retry: bool) -> None:
+        videos, errors_before = [Video(self.season, key) for key in keys], len(self.errors)
+        failures = {video.key: failure for video in videos if not retry and (failure := video.standing_failure())}
+        for failure in failures.values():
+            self._fail(f"{failure} (as before; --retry tries again)")
+        works = work_for((video for video in videos if video.key not in failures), recipes)
+        updated = self._do(
+            "Videos", works, lambda work: f"{work.key}: {_summary(Video(self.season, work.key), work.assets)}"
+        )
         failed = len(self.errors) - errors_before
-        print(f"Videos: {updated} updated, {len(keys) - updated - failed} up to date, {failed} failed")
+        self.say(f"Videos: {updated} updated, {len(keys) - updated - failed} up to date, {failed} failed")
 
-    def scenarios(self, names: list[str]) -> None:
-        self.instance.add_dynamic_partitions(str(SCENARIO_PARTITIONS.name), list(scenarios(self.season)))
-        for number, name in enumerate(names, 1):
-            made = []
-            for model in dict.fromkeys(self.season.settings.training.models):
-                trial = Trial.of(self.season, name, model)
-                stale = stale_tables(trial, self.recipes)
-                tested = self._launch(SCENARIO_JOB, trial, [table for table in stale if table is not SEARCH])
-                if self._launch(SEARCH_JOB, trial, [table for table in stale if table is SEARCH]) or tested:
-                    made.append(model)
-            if made:
-                print(f"Scenario {name}: {', '.join(made)}")
-            self.progress("Scenarios", number, len(names))
+    def _scenarios(self, names: Sequence[str], recipes: list[Recipe[Any]]) -> None:
+        plan.retire_removed_trials(self.season)
+        with self.season.lock("/dagster"):
+            self.instance.add_dynamic_partitions(str(SCENARIO_PARTITIONS.name), list(scenarios(self.season)))
+        # A scenario at a time, as the next may share its trained models.
+        for name in (name for name in scenarios(self.season) if name in names or not names):
+            works = work_for((trial for trial in plan.trials(self.season) if trial.scenario == name), recipes)
+            if made := self._do(f"Scenario {name}", works):
+                self.say(f"Scenario {name}: {made} updated")
 
-    def ball(self) -> None:
-        errors_before, whole = len(self.errors), BallSet(self.season)
-        self._launch(BALL_JOB, whole, stale_tables(whole, self.recipes))
-        for key in self.season.ball_videos if len(self.errors) == errors_before else ():
-            video = BallVideo(self.season, key)
-            self._launch(BALL_VIDEO_JOB, video, stale_tables(video, self.recipes))
-
-    def page(self, job: str, page: PageAsset) -> None:
+    def _page(self, job: str, page: PageAsset) -> None:
         if page.is_stale(self.season):
-            self.definitions.resolve_job_def(job).execute_in_process(
-                _QUIET, self.instance, asset_selection=[page.definition.key]
-            )
+            self._do("Report", [Work(job, page.name, None, (page.name,))])
         if page.file(self.season).exists():
-            print(f"Report: {page.file(self.season)}")
+            self.say(f"Report: {page.file(self.season)}")
 
-    def _launch(self, job: str, part: Part, tables: list[Table]) -> list[Table]:
-        """Returns the tables if they were made. Bad input fails its own part alone."""
-        if tables:
-            try:
-                self.definitions.resolve_job_def(job).execute_in_process(
-                    _QUIET, self.instance, partition_key=part.partition, asset_selection=list(map(asset_key, tables))
-                )
-            except InputError as error:
-                self._fail(str(error))
-                return []
-            except (ThroughballError, OSError):  # of the settings or the machine, so the next part would fail too
-                raise
-            except Exception as error:
-                self._fail(f"{part.key}: unexpected {error!r}; `throughball ui` has the run's traceback")
-                return []
-        return tables
+    def _do(self, task: str, works: list[Work], summary: Callable[[Work], str] | None = None) -> int:
+        """Returns how many succeeded."""
+        errors_before = len(self.errors)
+        for number, (work, error) in enumerate(self.engine(works), 1):
+            if error:
+                self._fail(error)
+            elif summary:
+                self.say(summary(work))
+            self.progress(task, number, len(works))
+        return len(works) - len(self.errors) + errors_before
 
     def _fail(self, message: str) -> None:
         if message not in self.errors:
-            print(f"error: {message}", file=sys.stderr)
+            self.complain(message)
         self.errors.append(message)
 
 
-def _summary(video: Video, made: list[Table]) -> str:
-    if PASSES not in made:
-        return ", ".join(table.name for table in made)
-    periods = video.read(PERIODS)
-    parts = [f"{video.season.store.count(PASSES, video.key)} passes"]
+def _summary(video: Video, made: Sequence[str]) -> str:
+    if PASSES.name not in made or not video.stored_fingerprint(SHOTS):
+        return ", ".join(made)
+    periods, parts = video.read(PERIODS), [outcome(*map(video.read, (FRAMES, BALL_TRACK, PASSES, SHOTS)))]
     parts += [
         "match {match_id}, period {period}, offset {offset_s:+.2f} s".format(**row) for row in periods.to_pylist()
     ]

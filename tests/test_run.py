@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 
-import dagster as dg
 import duckdb
 import pandas as pd
 import polars as pl
@@ -11,13 +10,14 @@ import pyarrow.parquet as pq
 import pytest
 from clips import write_clip
 
-from assets.names import VIDEO_PARTITIONS, Workplace, asset_key
+from assets.names import Workplace, asset_key
 from features.errors import ThroughballError
 from features.season import Season
 from features.tables.catalogue import VIDEO_TABLES
 from features.tables.schemas import BASE_PASSES, PASSES
-from orchestration.definitions import VIDEO_JOB, build_definitions
+from orchestration.definitions import build_definitions
 from orchestration.instance import open_instance
+from orchestration.plan import VIDEO_JOB
 
 
 def written(season):
@@ -61,7 +61,16 @@ def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
 
 def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
     (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.99\n[inference]\nthreads = 1\n")
-    assert redone(season, cli) == {"base_passes", "alignment", "labels", "passes", "disagreements", "videos"}
+    assert redone(season, cli) == {
+        "base_passes",
+        "alignment",
+        "labels",
+        "passes",
+        "shots",
+        "disagreements",
+        "exports",
+        "videos",
+    }
 
 
 def test_a_damaged_part_is_made_again_with_the_same_rows(season, cli):
@@ -146,15 +155,6 @@ def test_materialising_everything_reports_fresh_tables_without_redoing_them(seas
             job.execute_in_process(instance=instance, partition_key="007", asset_selection=[asset_key(PASSES)])
 
 
-def test_the_sensor_is_off_by_default_and_adds_partitions(season):
-    sensor = build_definitions(Workplace(season)).resolve_sensor_def("throughball_find_partitions")
-    assert sensor.default_status == dg.DefaultSensorStatus.STOPPED
-    with dg.instance_for_test() as instance:
-        assert sensor(dg.build_sensor_context(instance)).dynamic_partitions_requests == [
-            VIDEO_PARTITIONS.build_add_request(["007"])
-        ]
-
-
 def test_the_definitions_load_without_torch_beside_a_users_own_modules(tmp_path):
     (tmp_path / "assets.py").write_text("raise SystemExit('the wrong module')")
     script = (
@@ -167,7 +167,16 @@ def test_an_annotation_redoes_only_the_labels_and_is_never_changed(season, cli):
     (season / "annotations").mkdir()
     sheet = season / "annotations/007.csv"
     sheet.write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
-    assert redone(season, cli) == {"periods", "alignment", "labels", "passes", "disagreements", "videos"}
+    assert redone(season, cli) == {
+        "periods",
+        "alignment",
+        "labels",
+        "passes",
+        "shots",
+        "disagreements",
+        "exports",
+        "videos",
+    }
     assert pd.read_parquet(season / "output/passes").start_s.tolist() == [1.2]
     clean = pd.read_parquet(season / "output/labels")
     assert clean.label.tolist() == [0] * 6 + [1] * 7 + [0] * 27

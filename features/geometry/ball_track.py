@@ -18,6 +18,7 @@ _RESTART_COST = 9.0
 _TOUCH_COST = 2.0
 _UNTOUCHED_TURN_COST = 4.0
 _REACH_BODIES = 1.2
+_BODY_COST, _STAND_COST = 0.7, 1.0
 _STILL_LAGS = (3, 5, 8, 14, 20)
 
 
@@ -37,19 +38,22 @@ def track_ball(scene: Scene) -> BallTrack:
     steady = scene.camera.steady(scene.balls)
     body_px = scene.body_px(scene.balls)
     body = body_px / np.abs(scene.camera.scale)[:, None]
-    reachable = scene.to_nearest_player(scene.balls) < _REACH_BODIES * body_px
+    to_player = scene.to_nearest_player(scene.balls) / body_px
     places, scores = np.full(len(scene), NOWHERE), np.full(len(scene), np.nan)
-    for frames, slots in _best_runs(steady, body, reachable, _rewards(scene, steady, body, reachable)):
+    for frames, slots in _best_runs(steady, body, to_player < _REACH_BODIES, _rewards(scene, steady, body, to_player)):
         places[frames], scores[frames] = steady[frames, slots], scene.ball_scores[frames, slots]
         span = slice(frames[0], frames[-1] + 1)
         places[span] = interpolate(places[span])
     return BallTrack(scene.camera.in_picture(places), scores)
 
 
-def _rewards(scene: Scene, steady: Places, body: Floats, reachable: NDArray[np.bool_]) -> Floats:
+def _rewards(scene: Scene, steady: Places, body: Floats, to_player: Floats) -> Floats:
     """Penalty spots and spare balls stand still on the pitch, and overlays on the screen: these earn little."""
-    scores = np.clip(scene.ball_scores, 0.01, 0.97)
+    scores = np.clip(scene.ball_scores, 0.01, 0.99)
     rewards = np.log(scores / (1 - scores)) + _SIGHTING_BONUS
+    # Boots, heads and stewards are only where players and the stand are.
+    rewards -= _BODY_COST * (to_player < 0.25) + _STAND_COST * (scene.balls.imag < scene.grass_top_px(scene.balls.real))
+    reachable = to_player < _REACH_BODIES
     on_pitch, on_screen = np.zeros((2, *rewards.shape))
     centre = scene.camera.steady(np.full(len(scene), scene.size / 2))
     for lag in _STILL_LAGS:
@@ -60,7 +64,11 @@ def _rewards(scene: Scene, steady: Places, body: Floats, reachable: NDArray[np.b
         for count, same in ((on_pitch, same_on_pitch), (on_screen, same_on_screen & (pan > 0.13 * unit))):
             count[lag:] += same.any(axis=2)
             count[:-lag] += same.any(axis=1)
-    rewards = np.where(on_pitch >= 2, np.minimum(rewards, np.where(reachable & (on_pitch < 5), 1.5, 0.2)), rewards)
+    rewards = np.where(
+        on_pitch >= 2,
+        np.minimum(rewards, np.where(reachable & (on_pitch < 5), 1.5, np.where(reachable, 0.2, -0.3))),
+        rewards,
+    )
     rewards = np.where(on_screen >= 2 + reachable, -1.0, rewards)
     return np.nan_to_num(rewards, nan=-np.inf)
 

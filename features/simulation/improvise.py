@@ -48,7 +48,7 @@ class Improviser:
         return complex(now + heading * self.rng.uniform(0.1, 0.7) + complex(*self.rng.normal(0, 0.25, 2)))
 
     def _dribble(self, carrier: int, time_s: float, height: float) -> float:
-        until = time_s + (self.rng.uniform(2.5, 8) if self.rng.random() < 0.2 else self.rng.lognormal(-0.1, 0.5))
+        until = time_s + (self.rng.uniform(2.5, 8) if self.rng.random() < 0.28 else self.rng.lognormal(-0.1, 0.5))
         while time_s < until:
             self._touches.append(Touch(time_s, self._at_feet(carrier, time_s), "dribble", False, height, carrier))
             time_s += self.rng.uniform(1.0, 1.9) if self.rng.random() < 0.2 else self.rng.uniform(0.35, 1.0)

@@ -11,7 +11,7 @@ from features.simulation.virtual_camera import PICTURE, PLAYER_HEIGHT_M, Virtual
 from features.video.pitch_view import EDGE_COLUMNS
 
 _UNSEEN = -99.0
-_MIN_LOGIT = -3.9
+_MIN_LOGIT = -4.6
 
 
 def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
@@ -75,7 +75,7 @@ def _scatter(shape: tuple[int, ...], rng: Generator) -> Places:
 
 
 def _ball(play: Play, camera: VirtualCamera, feet: Places, heights: Floats, rng: Generator) -> tuple[Places, Floats]:
-    """The ball scores less beside players, and is mostly lost behind one or against the crowd."""
+    """It scores less when fast or beside players, and is mostly lost behind one, or against the crowd or the net."""
     height_m = play.ball_height_m[:, None] + 0.11
     place = camera.project(play.ball[:, None], height_m)
     offset = (place - feet) * (1 / heights)
@@ -88,11 +88,14 @@ def _ball(play: Play, camera: VirtualCamera, feet: Places, heights: Floats, rng:
     chance = rng.random(place.shape)
     lost = (behind & (chance < 0.7)) | (beside & (chance < rng.uniform(0, 0.2))) | (in_crowd & (chance < 0.85))
     lost |= wander(place.shape, rng.uniform(0.7, 3), rng) > rng.uniform(1.0, 3.5)
+    lost |= (np.abs(play.ball.real[:, None]) > HALF_LENGTH_M - 0.5) & (rng.random(place.shape) < rng.uniform(0.3, 1))
+    speed_m_s = np.nan_to_num(np.abs(np.gradient(play.ball, play.times_s)))[:, None]
     logit = (
-        rng.uniform(-0.5, 4.5)
+        rng.uniform(0, 5)
+        - np.clip(speed_m_s - 12, 0, 12) * rng.uniform(0, 0.5)
         + 1.2 * wander(place.shape, 2, rng)
         + rng.normal(0, 1, place.shape)
-        - 1.5 * (beside | in_crowd)
+        - rng.uniform(1, 3.5) * (beside | in_crowd)
     )
     return place + _scatter(place.shape, rng) * rng.uniform(0.4, 1.2), np.where(lost, _UNSEEN, logit)
 
@@ -101,12 +104,14 @@ def _clutter(camera: VirtualCamera, feet: Places, heights: Floats, rng: Generato
     """Boots and heads, things that lie still, and specks."""
     frames, people = feet.shape
     on_body = np.where(rng.random(people) < 0.85, -0.05j, -0.9j) + _scatter(feet.shape, rng) * 0.08
-    body_logits = rng.uniform(-9, -5.3) + rng.normal(0, 1.2, people) + rng.normal(0, 1.8, feet.shape)
+    body_logits = rng.uniform(-9, -4.6) + rng.normal(0, 1.5, people) + rng.normal(0, 1.5, feet.shape)
+    body_logits += wander(feet.shape, 2, rng)
     marks = np.tile(np.r_[0, 41.5, -41.5, camera.aim[frames // 2] + _scatter((2,), rng) * 14], (frames, 1))
-    mark_logits = rng.normal(-3.5, 2.5, 5) + wander(marks.shape, 2, rng) + rng.normal(0, 0.7, marks.shape)
+    mark_logits = rng.normal(-2.8, 2.8, 5) + wander(marks.shape, 2, rng) + rng.normal(0, 0.7, marks.shape)
+    drift = wander(marks.shape, 12, rng) * _scatter((5,), rng) * 0.5  # camera motion is never removed exactly
     specks = np.asarray(rng.random((frames, 3, 2)) @ [PICTURE.real, 1j * PICTURE.imag], complex)
     return [
         (feet + heights * on_body, body_logits),
-        (camera.project(marks) + _scatter(marks.shape, rng) * 0.6, mark_logits),
+        (camera.project(marks + drift) + _scatter(marks.shape, rng) * 0.6, mark_logits),
         (specks, rng.normal(rng.uniform(-6, -3.5), 1.5, specks.shape)),
     ]

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from features.errors import ThroughballError
-from features.files import replacing
-from features.tables.table import Table
+from features.files import bucket_of, move, replacing
+from features.tables.table import REAL, Table
 
 _FINGERPRINT, _FORMAT = b"throughball.fingerprint", b"throughball.format_version"
+_ROWS = 2**17
 _NO_ROWS = "schema.parquet"
 
 
@@ -26,7 +29,12 @@ def write_parquet(path: Path, table: Table, rows: pa.Table, footer: dict[bytes, 
         {**(rows.schema.metadata or {}), _FORMAT: str(table.format_version), **(footer or {})}
     )
     words = [column.name for column in table.columns if pa.types.is_string(column.type)]
-    pq.write_table(stamped, path, compression="zstd", use_dictionary=words)
+    # Splitting floats by byte puts their zeros together, which halves the embeddings.
+    floats = {f"{c.name}.list.element": "BYTE_STREAM_SPLIT" for c in table.columns if pa.types.is_list(c.type)}
+    floats |= {c.name: "BYTE_STREAM_SPLIT" for c in table.columns if c.type == REAL}
+    pq.write_table(
+        stamped, path, compression="zstd", use_dictionary=words, column_encoding=floats, row_group_size=_ROWS
+    )
 
 
 @dataclass(frozen=True)
@@ -52,19 +60,22 @@ class Store:
         return _fingerprint_of(self.path(table, key), table)
 
     def count(self, table: Table, key: str) -> int:
-        return int(pq.read_metadata(self.path(table, key)).num_rows)
+        with _open(self.path(table, key)) as file:
+            return int(file.metadata.num_rows)
 
     def read(self, table: Table, key: str, columns: list[str] | None = None) -> pa.Table:
-        with pq.ParquetFile(self.path(table, key)) as file:
+        with _open(self.path(table, key)) as file:
             return file.read(columns)
 
     def read_all(self, table: Table, columns: list[str] | None = None, **equal: str | None) -> pa.Table:
         """Every part's rows, or those with these values."""
         filters = [(name, "=", pa.scalar(value, pa.string())) for name, value in equal.items()] or None
-        paths = [str(self.path(table, key)) for key in sorted(self.keys(table))]
+        paths = [str(self.path(table, key)).removeprefix("s3://") for key in sorted(self.keys(table))]
         if not paths:
             return table.empty().select(columns or table.schema.names)
-        return pq.read_table(paths, columns=columns, filters=filters, partitioning=None)
+        return pq.read_table(
+            paths, columns=columns, filters=filters, partitioning=None, filesystem=bucket_of(self.root)
+        )
 
     def write(self, table: Table, key: str, rows: pa.Table, stamp: str) -> None:
         self.prepare(table)
@@ -75,16 +86,22 @@ class Store:
         """Take parts out of readers' sight without losing the work."""
         for table in tables:
             if self.path(table, key).exists():
-                self._retired(table, key).parent.mkdir(parents=True, exist_ok=True)
-                self.path(table, key).replace(self._retired(table, key))
+                move(self.path(table, key), self._retired(table, key))
 
     def restore(self, table: Table, key: str, stamp: str) -> bool:
         """Bring a retired part back if it has this fingerprint."""
         if _fingerprint_of(self._retired(table, key), table) != stamp:
             return False
         self.prepare(table)
-        self._retired(table, key).replace(self.path(table, key))
+        move(self._retired(table, key), self.path(table, key))
         return True
+
+    def remove_old_drafts(self) -> None:
+        """Those that killed runs left behind."""
+        for draft in () if bucket_of(self.root) else (self.root / ".staging").glob("*"):
+            with suppress(FileNotFoundError):
+                if time.time() - draft.stat().st_mtime > 3600:
+                    draft.unlink()
 
     def _retired(self, table: Table, key: str) -> Path:
         return Store(self.root / ".retired").path(table, key)
@@ -94,11 +111,20 @@ class Store:
             write_parquet(draft, table, rows, {_FINGERPRINT: stamp})
 
 
+def _open(path: Path) -> pq.ParquetFile:
+    return pq.ParquetFile(str(path).removeprefix("s3://"), filesystem=bucket_of(path))
+
+
 def _fingerprint_of(path: Path, table: Table) -> str | None:
     try:
-        footer: dict[bytes, bytes] = pq.read_metadata(path).metadata or {}
-    except (OSError, pa.ArrowInvalid):
+        with _open(path) as file:
+            footer: dict[bytes, bytes] = file.metadata.metadata or {}
+    except (FileNotFoundError, pa.ArrowInvalid):
         return None
+    except OSError as error:
+        if error.errno:
+            raise
+        return None  # Arrow reports a damaged footer as an OSError without a number
     if int(footer.get(_FORMAT, 0)) > table.format_version:
         raise ThroughballError(f"{path}: written by a newer Throughball; upgrade, so that it isn't overwritten")
     return footer[_FINGERPRINT].decode() if _FINGERPRINT in footer else None

@@ -8,7 +8,8 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from features.errors import InputError
+from features.errors import InputError, is_machine_fault
+from features.files import reading
 
 MAX_HOURS = 12
 MAX_PIXELS = 8192 * 4320
@@ -16,6 +17,7 @@ MAX_ASPECT = 8
 # Playlists and concat scripts can name other files and URLs, so only plain containers are opened.
 _OPTIONS = {"format_whitelist": "mov,matroska,mpegts,avi,mpeg,flv,asf,mxf,ogg", "protocol_whitelist": "file"}
 _SLACK_S = 1.5
+_LEAST_BYTES = 10**6
 
 
 class Clock:
@@ -43,12 +45,15 @@ class Clock:
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
-        if path.stat().st_size == 0:
-            raise InputError(f"{path}: the file is empty")
-        container = av.open(str(path.absolute()), container_options=_OPTIONS)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+        with reading(path):
+            if path.stat().st_size == 0:
+                raise InputError(f"{path}: the file is empty")
+            container = av.open(str(path.absolute()), container_options=_OPTIONS)
     except av.FFmpegError as error:
+        if (
+            is_machine_fault(error) and path.stat().st_size > _LEAST_BYTES
+        ):  # FFmpeg calls a tiny file's end an I/O error
+            raise
         raise InputError(f"{path}: not a video, or cut short before its index") from error
     with container:
         cover = av.stream.Disposition.attached_pic

@@ -6,9 +6,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 
 from features.errors import InputError
+from features.files import bucket_of
 
 VIDEO_ENDINGS = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts"),
@@ -37,6 +38,10 @@ def safe_key(name: str) -> str:
 
 def visible_files(folder: Path) -> Iterator[Path]:
     """Every file below `folder`, through links too, without hidden ones and file managers' own."""
+    if bucket := bucket_of(folder):
+        inside = (PurePosixPath(name).relative_to(str(folder).partition("://")[2]) for name in bucket.find(str(folder)))
+        yield from (folder / str(path) for path in inside if path.parts and not any(map(_is_hidden, path.parts)))
+        return
     seen = set()
     for place, folders, names in os.walk(folder, followlinks=True):
         seen.add(os.path.realpath(place))
@@ -54,9 +59,11 @@ def is_stray(path: Path) -> bool:
 
 
 def find_videos(folder: Path) -> dict[str, list[Path]]:
-    return group_by_key(
-        (key_of(path.relative_to(folder)), path) for path in visible_files(folder) if not is_stray(path)
-    )
+    return group_by_key((key_of(relative(path, folder)), path) for path in visible_files(folder) if not is_stray(path))
+
+
+def relative(path: Path, folder: Path) -> PurePath:
+    return PurePath(*path.parts[len(folder.parts) :])
 
 
 def group_by_key(keyed: Iterable[tuple[str, Path]]) -> dict[str, list[Path]]:

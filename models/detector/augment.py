@@ -14,6 +14,7 @@ Picture = NDArray[Any]
 _OVERSAMPLE = 3
 _SPRITE_PX = 36
 _BALL_COLOURS = np.array([[1.0, 1.0, 1.0]] * 7 + [[1.0, 0.95, 0.35], [0.95, 1.0, 0.55], [1.0, 0.6, 0.3]])
+_BOOT_COLOURS = np.vstack([_BALL_COLOURS[5:], [[1.0, 0.45, 0.15], [0.9, 1.0, 0.15], [1.0, 0.5, 0.55], [0.6, 0.9, 1.0]]])
 
 
 def cut_ball(picture: Picture, x: float, y: float, diameter: float) -> Picture | None:
@@ -99,6 +100,16 @@ def draw_distractors(picture: Picture, rng: Generator) -> None:
             cv2.putText(mask, text, (x - 40, y), font, rng.uniform(0.35, 0.9), 255, weight, cv2.LINE_AA)
     alpha = cv2.GaussianBlur(mask.astype(np.float32), (3, 3), 0.6)[..., None] * (rng.uniform(0.35, 0.95) / 255)
     picture += alpha * (rng.uniform(200, 255) - picture)
+
+
+def paint_boot(picture: Picture, x: float, y: float, diameter: float, rng: Generator) -> None:
+    """Give whatever is at (x, y) the colour of a ball or a neon boot, so that colour alone makes no ball."""
+    rows, columns = np.ogrid[: picture.shape[0], : picture.shape[1]]
+    reach = np.hypot((columns - x) / rng.uniform(0.6, 1.3), (rows - y) / rng.uniform(0.4, 0.8)) / diameter
+    ground = np.median(picture, axis=(0, 1))
+    alpha = np.clip((np.abs(picture - ground).max(axis=2) - 14) / 25, 0, 1) * np.clip(3 - 3 * reach, 0, 1)
+    paint = _BOOT_COLOURS[rng.integers(len(_BOOT_COLOURS))] * min(255.0, ground[1] + rng.uniform(50, 150))
+    picture += cv2.GaussianBlur(alpha.astype(np.float32), (3, 3), 0.6)[..., None] * (paint - picture)
 
 
 def recolour_kits(picture: Picture, rng: Generator) -> Picture:

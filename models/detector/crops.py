@@ -82,13 +82,24 @@ def patch_example(source: Source, rng: Generator) -> Example:
     paste = 0.13 <= draw < 0.37
     if draw < 0.13 and len(source.balls):
         centre = rng.choice(source.balls)[:2]
-    elif draw > 0.5 and len(source.mistakes):
+    elif 0.37 < draw < 0.55 and len(source.players):
+        across, down, width, height = rng.choice(source.players)
+        centre = np.array([across + rng.uniform(-0.45, 0.45) * width, down + height * rng.uniform(0.36, 0.48)])
+    elif draw > 0.6 and len(source.mistakes):
         centre = source.mistakes[int(len(source.mistakes) * rng.random() ** 2)]
     else:
         centre = source.near_feet(rng) if rng.random() < 0.6 else source.anywhere(rng)
     shift = rng.normal(0, 1.2, 2)
-    picture, balls, _, diameter = _crop(source, centre, shift, PATCH_PX, rng)
+    picture, balls, players, diameter = _crop(source, centre, shift, PATCH_PX, rng)
     x, y = PATCH_PX / 2 + shift
+    on_player = (np.abs(players[:, :2] - [x, y]) < players[:, 2:] * 0.6).all(axis=1).any()
+    if (
+        draw > 0.37
+        and on_player
+        and rng.random() < 0.55
+        and (np.hypot(*(balls[:, :2] - [x, y]).T) > 2 * diameter).all()
+    ):
+        augment.paint_boot(picture, x, y, diameter, rng)
     if paste and (_is_grass(picture, x, y) or rng.random() < 0.35):
         augment.paste_ball(picture, x, y, diameter, source.sprites, rng)
         balls = np.vstack([[x, y, diameter, diameter], balls])

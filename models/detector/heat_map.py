@@ -15,7 +15,8 @@ from models.networks.graph import Weights
 from models.networks.runtime import runner
 
 _SECOND_LOOKS = 12
-_MIN_BALL_SCORE = 0.02
+_MIN_BALL_SCORE = 0.01
+_SLOPE, _OFFSET = 1.36, -2.5  # a logistic fit on the validation frames; it changes no ranking
 _SAME_BALL_PX = 6
 _BALL_BOX_PX = 8.0  # the networks find a ball's centre, not its size
 
@@ -34,7 +35,7 @@ class HeatMapDetector:
             return np.empty((0, 5), np.float32)
         plain, mirrored = self._look(_patches(picture, peaks))[0].reshape(2, _SECOND_LOOKS, 3)[:, : len(peaks)]
         verdict = (plain + mirrored * [1, -1, 1]) / 2
-        score = sigmoid(peaks[:, 2] + verdict[:, 0])
+        score = sigmoid(_SLOPE * (peaks[:, 2] + verdict[:, 0]) + _OFFSET)
         places = np.rint(peaks[:, :2]) + verdict[:, 1:]
         balls = np.column_stack([places, np.full_like(places, _BALL_BOX_PX), score])[np.argsort(-score, kind="stable")]
         same = np.linalg.norm(balls[:, None, :2] - balls[:, :2], axis=2) < _SAME_BALL_PX

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from features.geometry.trajectory import FEATURES
 from models.trajectory.scores import HEADS, LSTM_LAYERS
 
-HIDDEN = 64
+HIDDEN = 96
 
 
 class TrajectoryNetwork(nn.Module):

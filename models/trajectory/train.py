@@ -41,7 +41,7 @@ def train(features: Array, targets: Array, steps: int, seed: int, progress: Prog
     torch.manual_seed(seed)
     network = TrajectoryNetwork()
     head_weights = torch.tensor(
-        [{"kick": 3.0, "shot": 3.0, "first_kit": 0.3, "completed": 0.7}.get(name, 1.0) for name in HEADS]
+        [{"kick": 3.0, "shot": 3.0, "first_kit": 0.5, "completed": 1.0}.get(name, 1.0) for name in HEADS]
     )
 
     def loss_at(step: int, rng: np.random.Generator) -> Tensor:
@@ -95,8 +95,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracking", type=Path, help="holds metrica_game1.tracking.parquet and .raw_events.csv")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--episodes", type=int, default=20000)
-    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--episodes", type=int, default=40000)
+    parser.add_argument("--steps", type=int, default=14000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     game = MetricaGame(args.tracking)
@@ -104,7 +104,7 @@ def main() -> None:
         weights = train(
             *make_episodes(game, TRAINING_S, args.episodes, args.seed, progress), args.steps, args.seed, progress
         )
-        held_out = make_episodes(game, VALIDATION_S, max(args.episodes // 16, 20), args.seed, progress)
+        held_out = make_episodes(game, VALIDATION_S, min(args.episodes, 1500), args.seed, progress)
     model, known = TrajectoryModel(weights), np.isfinite(held_out[1][..., IN_PASS]).all(axis=1)
     scores, targets = [model(inputs.astype(np.float32)) for inputs in held_out[0][known]], list(held_out[1][known])
     chosen = {kind: choose_threshold(scores, targets, kind) for kind in ("pass", "shot")}

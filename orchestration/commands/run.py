@@ -1,29 +1,26 @@
 """`throughball run`: choose what to bring up to date, and do it."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from assets.ball_parts import BallVideo
-from assets.catalogue import RECIPES
 from assets.names import Workplace
-from assets.recipe import needed_for
-from assets.report import ball_report, report
-from assets.scenarios import HELD_OUT, scenarios
+from assets.scenarios import HELD_OUT
 from assets.trained_models import load_model
-from assets.trial import Trial
 from features.errors import UsageError
 from features.progress import progress_display
 from features.season import Season
 from features.settings import Preset
-from features.tables.catalogue import BALL_TABLES, TABLES, TRIAL_TABLES, VIDEO_TABLES
-from features.tables.label_schemas import EVENTS
+from features.tables.catalogue import BALL_TABLES, TABLES, TRIAL_TABLES
 from features.tables.model_schemas import METRICS, SEARCH
 from features.tables.table import Table
 from models.weights_file import detector_file
-from orchestration.definitions import BALL_JOB, REPORT_JOB, build_definitions
+from orchestration.cluster import ClusterEngine
+from orchestration.engines import Engine, LocalEngine
 from orchestration.instance import open_instance
 from orchestration.launcher import Launcher
+from orchestration.liveness import fail_killed_runs
 
 
 def run(
@@ -32,32 +29,27 @@ def run(
     only: Sequence[str] = (),
     scenario_names: Sequence[str] = (),
     preset: Preset = "default",
+    *,
+    retry: bool = False,
 ) -> int:
     season = Season(root, preset)
     keys, wanted = _chosen_keys(season, videos), _chosen_tables(only, with_models=not videos or bool(scenario_names))
-    recipes = needed_for(wanted, RECIPES, season)
     _check_settings(season, scenario_names)
-    if season.videos:  # an empty folder is more likely an unmounted disk than an emptied season
-        _retire_others(season, VIDEO_TABLES, season.videos)
     with open_instance(season) as instance, progress_display() as progress:
-        launcher = Launcher(
-            season, recipes, build_definitions(Workplace(season.root, preset, progress)), instance, progress
+        fail_killed_runs(season, instance, owns_instance=True)
+        engine: Engine = LocalEngine(
+            Workplace(season.root, preset, progress), instance, season.settings.inference.parallel_runs
         )
-        if EVENTS in wanted or any(EVENTS in recipe.upstream for recipe in recipes):
-            launcher.events()
-        launcher.videos(keys)
-        print(f"Tables: {season.store.root}")
-        if season.videos and set(wanted) & set(TRIAL_TABLES):
-            models = season.settings.training.models
-            _retire_others(
-                season, TRIAL_TABLES, [Trial.of(season, s, model).key for s in scenarios(season) for model in models]
-            )
-            launcher.scenarios([name for name in scenarios(season) if name in scenario_names or not scenario_names])
-            launcher.page(REPORT_JOB, report)
-        if season.has_ball_files() and set(wanted) & set(BALL_TABLES):
-            _retire_others(season, BallVideo.tables, season.ball_videos)
-            launcher.ball()
-            launcher.page(BALL_JOB, ball_report)
+        engine = ClusterEngine(season, instance) if season.settings.cluster else engine
+        launcher = Launcher(
+            season,
+            instance,
+            engine,
+            progress,
+            partial(print, flush=True),
+            lambda text: print(f"error: {text}", file=sys.stderr),
+        )
+        launcher.update(wanted, keys, scenario_names, retry=retry or bool(videos))
     return int(bool(launcher.errors))
 
 
@@ -98,10 +90,3 @@ def _chosen_tables(only: Sequence[str], *, with_models: bool) -> list[Table]:
         raise UsageError(f"--only {unknown[0]}: expected one of {', '.join(tables)}")
     left_out = (SEARCH,) if with_models else TRIAL_TABLES + BALL_TABLES
     return [tables[name] for name in names] or [table for table in TABLES if table not in left_out]
-
-
-def _retire_others(season: Season, tables: Iterable[Table], keys: Iterable[str]) -> None:
-    current = set(keys)
-    for table in tables:
-        for key in season.store.keys(table) - current:
-            season.store.retire([table], key)

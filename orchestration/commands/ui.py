@@ -8,7 +8,7 @@ from typing import NoReturn
 from features.files import write_atomically
 from features.season import Season
 from features.settings import Preset
-from orchestration.instance import dagster_home, open_instance
+from orchestration.instance import enter, open_instance, prepare
 
 _WORKSPACE = b"""\
 load_from:
@@ -18,16 +18,11 @@ load_from:
 
 def ui(root: Path, host: str, port: int, preset: Preset) -> NoReturn:
     season = Season(root, preset)
-    open_instance(season).dispose()
-    home = dagster_home(season)
-    write_atomically(home / "workspace.yaml", _WORKSPACE)
-    os.environ.update(
-        DAGSTER_HOME=str(home),
-        THROUGHBALL_SEASON=str(season.root),
-        THROUGHBALL_PRESET=preset,
-        THROUGHBALL_AUTOMATION="on",
-    )
-    os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
+    with open_instance(season) as instance:
+        prepare(season, instance)
+    enter(season)
+    write_atomically(Path("workspace.yaml"), _WORKSPACE)
+    os.environ.update(THROUGHBALL_AUTOMATION="on", THROUGHBALL_RUNS=str(season.settings.inference.parallel_runs))
     print(f"Dagster's UI will be at http://{host}:{port}", flush=True)
     options = ["--workspace", "workspace.yaml", "--host", host, "--port", str(port), "--log-level", "warning"]
     os.execv(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options])

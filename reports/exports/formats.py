@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from features.errors import UsageError
-from features.files import check_writable, replacing, write_atomically
+from features.files import check_writable, local_copy, replacing, write_atomically
 from features.passes import counted
 from features.progress import Progress
 from features.settings import ExportSettings
@@ -56,7 +56,10 @@ def export_video(
         case ".mp4":
             from reports.exports.overlay_video import write_overlay_video
 
-            write_overlay_video(path, video, frames, tables[BALL_TRACK], passes, shots, tables.get(LABELS), progress)
+            with local_copy(video) as local:
+                write_overlay_video(
+                    path, local, frames, tables[BALL_TRACK], passes, shots, tables.get(LABELS), progress
+                )
         case _:
             export_table(path, passes, [])
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from features.errors import ThroughballError
-from features.files import write_atomically
+from features.files import local_copy, write_atomically
 from features.labels.annotations import SAME_MOMENT_S, Annotations, Mark, check_span, checked
 from features.labels.review_file import ENDING, check_made_on, review_csv
 from features.labels.sheets import read_sheet
@@ -80,7 +81,7 @@ class Review:
 
     def duration_s(self) -> float:
         ends = self.table(FRAMES, ["until_s"])["until_s"]
-        return float(ends[-1].as_py()) if len(ends) else probe(self.season.video_file(self.key))
+        return float(ends[-1].as_py()) if len(ends) else _probed(self.season.video_file(self.key), self.content_hash)
 
     def load(self) -> dict[str, Any]:
         version, duration_s, own = self._version(), self.duration_s(), Annotations()
@@ -147,3 +148,9 @@ class Review:
             }
             for row in sorted(rows, key=lambda row: row["start_s"])
         ]
+
+
+@lru_cache
+def _probed(video: Path, content_hash: str) -> float:
+    with local_copy(video) as path:
+        return probe(path)

@@ -10,7 +10,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from features.files import replacing
+from features.files import local_copy, replacing
 from features.video.container import open_video
 from features.video.decode import Decoder
 from features.video.encode import write_video
@@ -44,13 +44,15 @@ class Playback:
 
     def _prepare(self, future: Future[Path], video: Path, proxy: Path, force: bool) -> None:
         try:
-            way = "ready" if proxy.exists() else "encode" if force else _way_to_play(video)
-            if way == "copy":
-                _copy(video, proxy)
-            elif way == "encode":
-                with self._encoding:
-                    write_video(proxy, self._pictures(video, proxy), crf=26)
-            future.set_result(video if way == "as it is" else proxy)
+            if not proxy.exists():
+                with local_copy(video) as local:
+                    way = "encode" if force else _way_to_play(local)
+                    if way == "encode":
+                        with self._encoding:
+                            write_video(proxy, self._pictures(local, proxy), crf=26)
+                    elif way == "copy" or local is not video:
+                        _copy(local, proxy)
+            future.set_result(proxy if proxy.exists() else video)
         except Exception as error:  # it is raised again in the request that asks
             future.set_exception(error)
 

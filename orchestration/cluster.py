@@ -1,0 +1,75 @@
+"""Runs on Celery workers, through Dagster's Celery run launcher. A worker takes a whole run."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, cast
+
+import dagster as dg
+
+from features.errors import ThroughballError
+from features.season import Season
+from orchestration.liveness import fail_killed_runs
+from orchestration.plan import Work
+
+_MOST_TRIES = 3
+_POLL_S = 0.5
+_COUNT_WORKERS_EVERY_S = 15
+_MOST_WAIT_S = 60
+
+
+@dataclass
+class ClusterEngine:
+    season: Season
+    instance: dg.DagsterInstance
+
+    def __call__(self, works: list[Work]) -> Iterator[tuple[Work, str | None]]:
+        """As many runs at once as there are workers. A killed worker's run goes to another."""
+        waiting, running, tries = deque(works), dict[str, Work](), Counter[Work]()
+        workers, counted_at, seen_at = 0, 0.0, time.monotonic()
+        while waiting or running:
+            if not workers or time.monotonic() - counted_at > _COUNT_WORKERS_EVERY_S:
+                workers, counted_at = self._workers(), time.monotonic()
+                seen_at = counted_at if workers else seen_at
+                if counted_at - seen_at > _MOST_WAIT_S:
+                    raise ThroughballError(f"No worker answers; start one with `throughball worker {self.season.root}`")
+            while waiting and len(running) < workers:
+                running[self._launch(waiting[0])] = waiting[0]
+                tries[waiting.popleft()] += 1
+            time.sleep(_POLL_S)
+            if fail_killed_runs(self.season, self.instance, owns_instance=True):
+                workers = 0
+            for run in self.instance.get_runs(dg.RunsFilter(run_ids=list(running))) if running else ():
+                if run.is_finished:
+                    work, error = running.pop(run.run_id), self._step_error(run)
+                    if run.is_failure and not error and tries[work] < _MOST_TRIES:
+                        waiting.appendleft(work)
+                    else:
+                        yield work, None if run.is_success else error or f"{work.key}: its run was killed or cancelled"
+
+    def _workers(self) -> int:
+        launcher = cast(Any, self.instance.run_launcher)
+        try:
+            queues = launcher.celery.control.inspect(timeout=1).active_queues() or {}
+        except Exception as error:  # kombu and redis raise types of their own
+            raise ThroughballError(f"Can't reach cluster.broker: {error}") from error
+        return sum(any(queue["name"] == launcher.default_queue for queue in own) for own in queues.values())
+
+    def _launch(self, work: Work) -> str:
+        whole = dg.build_reconstructable_job("orchestration.definitions", "job_named", (work.job,))
+        job = whole.get_subset(asset_selection=set(work.asset_keys)).get_definition()
+        run = self.instance.create_run_for_job(
+            job,
+            tags=dict(job.get_tags_for_partition_key(work.partition, work.asset_keys)) if work.partition else None,
+            asset_selection=frozenset(work.asset_keys),
+            job_code_origin=whole.get_python_origin(),
+        )
+        self.instance.launch_run(run.run_id, cast(Any, None))  # this launcher needs no workspace
+        return run.run_id
+
+    def _step_error(self, run: dg.DagsterRun) -> str | None:
+        for entry in self.instance.all_logs(run.run_id, dg.DagsterEventType.STEP_FAILURE) if run.is_failure else ():
+            if error := entry.get_dagster_event().step_failure_data.error:
+                return (error.cause or error).message.partition(": ")[2].strip()
+        return None

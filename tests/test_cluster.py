@@ -1,0 +1,42 @@
+"""Celery workers with Redis, Postgres and an S3 server. `.ci/servers` starts those on loopback."""
+
+import os
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from clips import write_clip
+from servers import THROUGHBALL, kill, running, wait_until
+
+from benchmarks.cluster import busy_worker, differences, in_bucket
+
+
+@pytest.mark.skipif("THROUGHBALL_TEST_BROKER" not in os.environ, reason="needs servers: .ci/servers make test")
+def test_two_workers_give_one_machines_tables_though_one_is_killed(finished_season, tmp_path):
+    alone = shutil.copytree(finished_season, tmp_path / "alone")
+    write_clip(alone / "videos/short & odd.mp4", [0])
+    (alone / "videos/bad.mp4").write_text("no video")
+    assert subprocess.run([THROUGHBALL, "run", alone]).returncode == 1
+    season, url = in_bucket(alone, tmp_path / "shared")
+    with (
+        running("worker", season) as first,
+        running("worker", season) as second,
+        running("run", season, stderr=subprocess.PIPE) as run,
+    ):
+        wait_until(lambda: busy_worker([first, second], season))
+        kill(busy_worker([first, second], season) or first)
+        assert f"{url}/videos/bad.mp4: not a video" in run.communicate(timeout=400)[1]
+        assert run.returncode == 1
+    assert differences(str(alone / "output"), f"{url}/output") == []
+    assert len(pd.read_parquet(f"{url}/output/passes")) >= 2
+    assert os.environ["THROUGHBALL_TEST_DATABASE"] not in (season / ".throughball/dagster/dagster.yaml").read_text()
+
+
+def test_a_worker_needs_the_settings_and_an_error_shows_no_password(season, cli):
+    assert cli("worker", season)[0] == 2
+    (season / "throughball.toml").write_text("[cluster]\nbroker = 'amqp://me:secret@127.0.0.1'\n")
+    status, printed = cli("run", season)
+    assert status == 2
+    assert "cluster.broker" in printed
+    assert "secret" not in printed

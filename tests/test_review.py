@@ -1,0 +1,236 @@
+"""The review page, in real Chromium."""
+
+import http.client
+import json
+import shutil
+import subprocess
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import av
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from clips import shown_time, write_clip
+from kloppy import sportscode
+from playwright.sync_api import expect, sync_playwright
+from servers import free_port, kill, running
+
+from features.video.decode import Decoder
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium: apt-get install chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    errors = []
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
+    assert not errors
+
+
+@contextmanager
+def served(season, port=0):
+    with running("review", season, "--port", port, stdout=subprocess.PIPE) as process:
+        yield process.stdout.readline().split()[-1], process
+
+
+def open_page(page, url):
+    page.goto(url)
+    page.wait_for_function(
+        "() => document.querySelector('video').readyState >= 2 && !document.querySelector('video').seeking"
+    )
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+
+def states(page):
+    return page.locator("#rows td:last-child")
+
+
+def go_to(page, seconds):
+    page.evaluate("t => { const v = document.querySelector('video'); v.pause(); v.currentTime = t; }", seconds)
+
+
+def marks(season, key="007"):
+    return pd.read_csv(season / f"annotations/{key}.review.csv", skiprows=1).query("kind != 'reviewed'")
+
+
+def test_edits_reach_the_labels_the_passes_and_the_sportscode_file(season, page, cli):
+    proposed = pd.read_parquet(season / "output/passes")
+    rest = ["pass?"] * (len(proposed) - 2)
+    with served(season) as (url, _):
+        open_page(page, url)
+        press(page, "x")
+        expect(states(page).first).to_have_text("rejected")
+        press(page, "z")
+        expect(states(page).first).to_have_text("pass?")
+        press(page, "a", "x")
+        expect(states(page)).to_have_text(["pass", "rejected", *rest])
+        page.locator("#rows tr").first.click()
+        go_to(page, corrected := round(proposed.end_s[0] - 0.3, 1) + 0.04)
+        press(page, "e")
+        go_to(page, 7.73)
+        press(page, "n")
+        expect(states(page)).to_have_count(len(proposed) + 1)
+        press(page, "ArrowRight", "ArrowRight", "e")
+        expect(page.locator("#rows tr").last).to_contain_text("0:07.90")
+        expect(page.locator("#saved")).to_have_text("Saved")
+        open_page(page, url)
+        expect(states(page)).to_have_text(["pass", "rejected", *rest, "pass"])
+    assert marks(season).origin.tolist() == ["tagged", "accepted", "tagged"]
+    for settings in ("", "[passes]\nmin_confidence = 0.2"):  # a rejected pass stays out when the model finds it again
+        (season / "throughball.toml").write_text(settings)
+        assert cli("run", season)[0] == 0
+        passes = pd.read_parquet(season / "output/passes")
+        assert (passes.start_s - proposed.start_s[1]).abs().min() > 0.4
+    done = passes[passes.source == "annotated"]
+    assert done.review_status.tolist() == ["confirmed", "added"]
+    assert [*done.start_s, *done.end_s] == pytest.approx([proposed.start_s[0], 7.7, corrected - 0.04, 7.9])
+    labels = pd.read_parquet(season / "output/labels").set_index("frame")
+    own = labels.loc[[int(start_s * 5) + 1 for start_s in proposed.start_s]]
+    assert own.source.notna().tolist() == [True, True] + [False] * len(rest)  # nobody confirmed the others
+    assert own.label.tolist()[:2] == [1, 0]
+    clips = [c for c in sportscode.load(str(season / "output/exports/sportscode/007.xml")).codes if "passes" in c.code]
+    assert [c.labels["Review"] for c in clips] == passes.review_status.tolist()
+
+
+def test_a_second_tab_an_outside_edit_and_another_video_overwrite_nothing(season, page, cli):
+    file = season / "annotations/007.review.csv"
+    with served(season) as (url, _):
+        other = page.context.new_page()
+        for tab in (other, page):
+            open_page(tab, url)
+        press(page, "a")
+        other.keyboard.press("x")
+        expect(other.locator("#problem")).to_contain_text("changed elsewhere")
+        assert marks(season).kind.tolist() == ["pass"]
+        file.write_text(edited := file.read_text() + "7.5,7.8,shot,,\n")
+        page.keyboard.press("a")
+        expect(page.locator("#problem")).to_contain_text("changed elsewhere")
+        assert file.read_text() == edited
+    write_clip(season / "videos/007.mp4", np.arange(0, 9, 1.0))
+    status, printed = cli("run", season)
+    assert status == 1
+    assert "made on another version of its video" in printed
+
+
+def test_killing_the_server_loses_no_edit(season, page):
+    port = free_port()
+    with served(season, port) as (url, process):
+        open_page(page, url)
+        press(page, "a")
+        kill(process)
+        assert marks(season).kind.tolist() == ["pass"]
+        page.keyboard.press("x")
+        expect(page.locator("#saved")).to_have_text("Not saved")
+    with served(season, port):
+        expect(page.locator("#saved")).to_have_text("Saved")
+    assert marks(season).kind.tolist() == ["pass", "not_pass"]
+
+
+def trimmed(path):
+    with av.open(str(write_clip(path.with_stem("whole")))) as source, av.open(str(path), "w") as out:
+        copy = out.add_stream_from_template(stream := source.streams.video[0])
+        for packet in (p for p in source.demux(stream) if p.size):
+            shift = round(0.52 / stream.time_base)
+            packet.pts, packet.dts, packet.stream = packet.pts - shift, packet.dts - shift, copy
+            out.mux(packet)
+
+
+CLIPS = {
+    "variable.mp4": lambda path: write_clip(path, np.cumsum([0, *[0.02, 0.11, 0.04, 0.3] * 6])),
+    "trimmed.mp4": trimmed,
+    "late.mkv": lambda path: write_clip(path, start_s=7.3),
+    "old.ts": lambda path: write_clip(path, codec="mpeg2video", start_s=100),
+}
+
+
+def test_the_saved_time_is_that_of_the_picture_on_screen(page, tmp_path):
+    (tmp_path / "videos").mkdir()
+    for name, write in CLIPS.items():
+        write(tmp_path / "videos" / name)
+    with served(tmp_path) as (url, _):
+        for name in CLIPS:
+            key = name.partition(".")[0]
+            open_page(page, f"{url}/?video={key}")
+            go_to(page, 1.23)
+            press(page, "ArrowRight", "ArrowRight", "ArrowLeft", "n")
+            expect(states(page)).to_have_count(1)
+            expect(page.locator("#saved")).to_have_text("Saved")
+            on_screen = cv2.imdecode(np.frombuffer(page.locator("#video").screenshot(), np.uint8), cv2.IMREAD_COLOR_RGB)
+            on_screen = on_screen[np.ix_(*(on_screen[..., 1].max(axis=axis) > 30 for axis in (1, 0)))]
+            pictures = {round(t, 3): p for t, p in Decoder(tmp_path / "videos" / name).every_picture()}
+            saved_s = round(marks(tmp_path, key).start_s[0], 3)
+            assert saved_s == min(t for t in pictures if t > 1.23), name
+            assert shown_time(on_screen) == pytest.approx(shown_time(pictures[saved_s]), abs=0.015), name
+
+
+def test_names_stay_text_in_the_page_and_the_csv(season, page, cli):
+    name = '=<img src=x onerror="alert(1)">\'s'
+    (season / "throughball.toml").write_text(
+        f"[videos.007.kits]\nred = {json.dumps(name)}\nblue = {json.dumps(name)}\n"
+    )
+    assert cli("run", season)[0] == 0
+    assert set(pd.read_csv(season / "output/exports/csv/007.csv").team.dropna()) == {f"'{name}"}
+    assert "<img src=x" not in (season / "output/reports/index.html").read_text()
+    with served(season) as (url, _):
+        open_page(page, url)
+        press(page, "o", "a")
+        expect(page.locator("#rows")).to_contain_text(name)
+        expect(page.locator("img")).to_have_count(0)
+
+
+def test_patches_are_labelled_by_keyboard(page, cli, tmp_path):
+    (tmp_path / "ball/lab/ball").mkdir(parents=True)
+    for name in "abc":
+        cv2.imwrite(str(tmp_path / f"ball/lab/ball/={name}.png"), np.zeros((42, 42, 3), np.uint8))
+    assert cli("run", tmp_path, "--only", "ball_patches")[0] == 0
+    with served(tmp_path) as (url, _):
+        page.goto(f"{url}/patches.html")
+        expect(page.locator("figure")).to_have_count(3)
+        press(page, "n", "b", "z", "o")
+    assert cli("run", tmp_path, "--only", "ball_patches")[0] == 0
+    rows = pd.read_parquet(tmp_path / "output/ball_patches")
+    assert list(zip(rows.label, rows.occlusion, strict=True)) == [
+        ("no_ball", "none"),
+        ("ball", "real"),
+        ("ball", "none"),
+    ]
+
+
+def test_the_server_gives_ranges_of_its_own_videos_to_its_own_page_only(finished_season):
+    with served(finished_season) as (url, _):
+
+        def ask(path, method="GET", body=None, **headers):
+            connection = http.client.HTTPConnection(urlsplit(url).netloc)
+            connection.request(method, path, body, {name.replace("_", "-"): value for name, value in headers.items()})
+            with connection.getresponse() as response:
+                return response.status, response.read()
+
+        while json.loads(ask("/api/prepared?video=007")[1])["share"] is not None:
+            pass
+        assert ask("/api/video?video=007", Range="bytes=4-7") == (206, b"ftyp")
+        assert ask("/api/video?video=../throughball.toml")[0] == ask("/../server.py")[0] == 404
+        assert ask("/api/videos", Host="elsewhere.test")[0] == 400
+        assert (
+            ask("/api/videos", Origin="http://elsewhere.test")[0]
+            == ask("/api/videos", Sec_Fetch_Site="cross-site")[0]
+            == 403
+        )
+        assert ask("/api/review?video=007", "PUT", b'{"marks": 1}')[0] == 422
+    assert not (finished_season / "annotations").exists()

@@ -1,0 +1,205 @@
+"""The sensor, the schedule, `status`, and what happens when things break."""
+
+import errno
+import json
+import shutil
+import subprocess
+import sys
+
+import dagster as dg
+import numpy as np
+import pandas as pd
+import pytest
+from clips import write_clip
+from servers import THROUGHBALL, free_port, kill, running, wait_until
+
+from assets.names import Workplace
+from features.progress import silent
+from features.season import Season
+from features.tables import store
+from models import perception
+from orchestration import plan, sensor
+from orchestration.definitions import NIGHTLY, build_definitions
+from orchestration.demo.paperwork import wyscout_json
+from orchestration.instance import open_instance
+from orchestration.liveness import fail_killed_runs
+
+
+def states(season, cli):
+    listed = json.loads(cli("status", season, "--json")[1])
+    return {entry["name"]: (entry["state"], entry["why"]) for entry in listed["videos"] + listed["season"]}
+
+
+def run_count(season):
+    with open_instance(Season(season)) as instance:
+        return instance.get_runs_count()
+
+
+def written(season, key):
+    return {path.parent.name: path.stat().st_mtime_ns for path in season.glob(f"output/*/part-{key}.parquet")}
+
+
+@pytest.fixture
+def tick(season):
+    watch, cursor = build_definitions(Workplace(season)).resolve_sensor_def(sensor.NAME), None
+    assert watch.default_status == dg.DefaultSensorStatus.STOPPED
+    with open_instance(Season(season)) as instance:
+
+        def once():
+            nonlocal cursor
+            result = watch(dg.build_sensor_context(instance, cursor))
+            cursor = result.cursor or cursor
+            return {r.partition_key: {key.path[-1] for key in r.asset_selection} for r in result.run_requests or ()}
+
+        yield once
+
+
+def test_a_video_dropped_into_a_running_ui_gets_its_passes_and_an_annotation_redoes_only_the_labels(
+    match_video, tmp_path
+):
+    (tmp_path / "videos").mkdir()
+    with running("ui", tmp_path, "--port", free_port()):
+        wait_until((tmp_path / ".throughball/dagster/workspace.yaml").exists)
+        shutil.copy(match_video, tmp_path / "videos/new.mp4")
+        wait_until((tmp_path / "output/videos/part-new.parquet").exists)
+        assert len(pd.read_parquet(tmp_path / "output/passes")) >= 2
+        before = written(tmp_path, "new")
+        (tmp_path / "annotations").mkdir()
+        (tmp_path / "annotations/new.csv").write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
+        wait_until(lambda: written(tmp_path, "new")["videos"] != before["videos"])
+    redone = {name for name, when in written(tmp_path, "new").items() if when != before[name]}
+    assert redone == {"periods", "alignment", "labels", "passes", "shots", "disagreements", "exports", "videos"}
+    assert pd.read_parquet(tmp_path / "output/passes").start_s.tolist() == [1.2]
+
+
+def test_the_sensor_waits_for_a_copy_to_end_and_asks_once(season, tick):
+    assert tick() == tick() == {}
+    for size in (1, 2, 3):
+        (season / "videos/new.mp4").write_bytes(bytes(size))
+        assert tick() == {}
+    assert "frames" in tick()["new"]
+    assert tick() == {}
+    (season / "videos").rename(season / "unmounted")
+    assert tick() == {}
+    assert len(pd.read_parquet(season / "output/passes"))
+
+
+def test_a_failed_video_waits_for_a_change_or_a_request(season, cli, tick):
+    (season / "videos/bad.mp4").write_text("no video")
+    assert states(season, cli)["bad"] == ("out_of_date", "not processed yet")
+    assert cli("run", season)[0] == 1
+    runs = run_count(season)
+    status, printed = cli("run", season)
+    assert (status, run_count(season)) == (1, runs)
+    assert "bad.mp4: not a video" in printed
+    assert tick() == tick() == {}
+    assert states(season, cli)["bad"][0] == "failed"
+    assert (cli("run", season, "--retry")[0], run_count(season)) == (1, runs + 1)
+    write_clip(season / "videos/bad.mp4", [0])
+    assert list(tick() | tick()) == ["bad"]
+
+
+def test_status_says_why_and_a_renamed_video_leaves_no_rows_or_exports(season, cli):
+    assert states(season, cli)["007"][0] == states(season, cli)["(report)"][0] == "done"
+    (season / "annotations").mkdir()
+    (season / "annotations/007.csv").write_text("start_s,end_s\n1,2\n")
+    assert "annotations" in states(season, cli)["007"][1]
+    write_clip(season / "videos/007.mp4", [0])
+    assert states(season, cli)["007"] == ("out_of_date", "the video has changed")
+    (season / "videos/007.mp4").rename(season / "videos/008.mp4")
+    assert states(season, cli)["007"][0] == "removed"
+    assert cli("run", season)[0] == 0
+    assert not [
+        path for path in season.glob("output/[!.]*/**/*") if "007" in str(path.relative_to(season)) and path.is_file()
+    ]
+
+
+def test_the_nightly_job_finishes_the_season_past_a_bad_video(season, cli):
+    (season / "videos/bad.mp4").touch()
+    write_clip(season / "videos/new.mp4", [0])
+    definitions = build_definitions(Workplace(season), automated=True)
+    nightly = definitions.resolve_schedule_def(NIGHTLY)
+    assert (nightly.default_status, nightly.job_name) == (dg.DefaultScheduleStatus.RUNNING, plan.FINISH_JOB)
+    with open_instance(Season(season)) as instance:
+        assert definitions.resolve_job_def(plan.FINISH_JOB).execute_in_process(instance=instance).success
+    assert {name: state for name, (state, _) in states(season, cli).items()} == {
+        "007": "done",
+        "bad": "failed",
+        "new": "done",
+        "(report)": "done",
+    }
+
+
+def test_another_matchs_events_do_not_outdate_a_synced_video(season, play, cli):
+    (season / "events").mkdir()
+    (season / "throughball.toml").write_text("[videos.007]\nmatch = '1'\nperiods = [{ period = 1, offset_s = -50 }]\n")
+    for match, teams, redone in ((1, "AB", True), (2, "CD", False), (1, "EF", True)):
+        before = written(season, "007")
+        (season / f"events/{match}.json").write_bytes(wyscout_json(match, teams, [(play, -50)])[0])
+        assert cli("run", season)[0] == 0
+        assert (written(season, "007") != before) == redone
+
+
+@pytest.mark.parametrize("failures", [2, 99])
+def test_a_full_disk_is_tried_again_and_leaves_the_last_good_table(failures, season, cli, monkeypatch):
+    tries, write = [], store.write_parquet
+
+    def fill_up(path, *arguments):
+        tries.append(path)
+        if len(tries) <= failures:
+            path.write_bytes(b"PAR1")
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, *arguments)
+
+    before = pd.read_parquet(season / "output/base_passes")
+    monkeypatch.setattr(store, "write_parquet", fill_up)
+    monkeypatch.setattr("assets.table_asset.RETRY_AFTER_S", (0.01, 0.02, 0.04))
+    (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.2\n")
+    status, printed = cli("run", season)
+    if failures == 2:
+        assert (status, states(season, cli)["007"][0]) == (0, "done")
+    else:
+        assert (status, len(tries), states(season, cli)["007"][0]) == (1, 4, "out_of_date")
+        assert "No space left" in printed
+        pd.testing.assert_frame_equal(pd.read_parquet(season / "output/base_passes"), before)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_stopped_video_goes_on_from_its_checkpoints_with_the_same_rows(name, tmp_path, monkeypatch):
+    monkeypatch.setattr(perception, "STRETCH_FRAMES", 10)
+    video, looked = write_clip(tmp_path / name, np.arange(0, 4.8, 0.04), start_s=3, options={"g": "12"}), []
+    seeing = perception.Perception(
+        2, embedder=lambda pyramid: looked.append(1) or pyramid.grey.mean(axis=0, dtype=np.float32)
+    )
+    whole = seeing.tables(video, "a", silent, tmp_path / "saved")
+    looked.clear()
+    assert seeing.tables(video, "a", silent, tmp_path / "saved") == whole
+    assert len(looked) == 5
+
+
+def test_a_killed_run_frees_its_slot_and_a_live_one_keeps_it(season):
+    script = "import sys; from features.season import *; from orchestration.liveness import heartbeat\n"
+    script += "with heartbeat(Season(Path(sys.argv[1])), sys.argv[2]): input('holding\\n')"
+    with open_instance(Season(season)) as instance:
+        run = instance.add_run(dg.DagsterRun(plan.VIDEO_JOB, status=dg.DagsterRunStatus.STARTED))
+        with subprocess.Popen(
+            [sys.executable, "-c", script, season, run.run_id], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as process:
+            process.stdout.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(1.2)
+            assert not fail_killed_runs(Season(season), instance, owns_instance=True)
+            kill(process)
+        wait_until(lambda: fail_killed_runs(Season(season), instance, owns_instance=True), 10)
+        assert instance.get_run_by_id(run.run_id).is_failure
+
+
+def test_two_commands_and_parallel_runs_on_one_season_give_the_same_tables(finished_season, tmp_path):
+    shutil.copytree(finished_season / "videos", tmp_path / "videos")
+    write_clip(tmp_path / "videos/other.mp4", [0])
+    (tmp_path / "throughball.toml").write_text("[inference]\nruns = 2\n")
+    assert [p.wait() for p in [subprocess.Popen([THROUGHBALL, "run", tmp_path]) for _ in range(2)]] == [0, 0]
+    for name in written(finished_season, "007"):
+        pd.testing.assert_frame_equal(
+            *(pd.read_parquet(root / f"output/{name}/part-007.parquet") for root in (tmp_path, finished_season))
+        )
