@@ -4,7 +4,8 @@ Assets import `models` when they run: every Dagster process loads the definition
 """
 
 import shutil
-from typing import Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,9 +16,13 @@ from assets.table_asset import table_assets
 from assets.video import Video
 from features.files import local_copy
 from features.progress import Progress
+from features.settings import Settings
 from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
 from features.tables.store import fingerprint
 from features.tables.table import Table
+
+if TYPE_CHECKING:
+    from models.perception import Perception
 
 _DECODER_VERSION = 1
 
@@ -26,18 +31,24 @@ def _pictures(video: Video) -> object:
     return video.content_hash(), _DECODER_VERSION, video.season.settings.passes.wide_only
 
 
-def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table, pa.Table]:
+@lru_cache(maxsize=1)
+def _perception(settings_json: str, tables: tuple[Table, ...], weights: str) -> "Perception":
+    """Kept for the next video, as loading and compiling the networks takes half a second."""
     from models.detector.interface import load_detector
     from models.perception import Perception
     from models.resnet18 import Embedder
 
-    settings = video.season.settings
-    perception = Perception(
-        settings.inference.cores,
+    settings = Settings.model_validate_json(settings_json)
+    detector, embedder = (
         load_detector(settings) if DETECTIONS in tables else None,
         Embedder(settings) if EMBEDDINGS in tables else None,
-        settings.passes.wide_only,
     )
+    return Perception(settings.inference.cores, detector, embedder, settings.passes.wide_only)
+
+
+def _decode(video: Video, tables: list[Table], progress: Progress) -> dict[Table, pa.Table]:
+    weights = fingerprint(detector_settings(video.season), embedding_settings(video.season))
+    perception = _perception(video.season.settings.model_dump_json(), tuple(tables), weights)
     saved = video.season.state / "checkpoints" / fingerprint(video.season.preset, video.key)
     stamp = fingerprint([recipe.fingerprint(video) for recipe in decoded.recipes if recipe.table in tables])
     with local_copy(video.season.video_file(video.key)) as path:

@@ -1,4 +1,4 @@
-"""`exports`: each video's results in the formats of analysts' tools, and a table that lists those files."""
+"""`exported_files`: each video's results in the formats of analysts' tools, and a table that lists those files."""
 
 import pyarrow as pa
 
@@ -27,7 +27,7 @@ def _export(video: Video, _: list[Table], progress: Progress) -> dict[Table, pa.
 
 
 exports = table_assets(
-    "exports",
+    "exported_files",
     "results",
     (Recipe(Video, EXPORTS, 1, _SOURCES, lambda video: video.season.settings.exports),),
     _export,

@@ -51,7 +51,7 @@ class Video(Part):
         return [self.season.store.root / path for path in listed]
 
     def stored_fingerprint(self, table: Table) -> str | None:
-        """`exports` counts as missing when one of its files is."""
+        """`exported_files` counts as missing when one of its files is."""
         is_whole = table is not EXPORTS or all(file.exists() for file in self.exported_files())
         return super().stored_fingerprint(table) if is_whole else None
 

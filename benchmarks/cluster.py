@@ -1,4 +1,4 @@
-"""A finished season again, on two workers, one of which is killed: `.ci/servers python -m benchmarks.cluster SEASON`."""
+"""A finished season again on two workers, one of them killed: `.ci/servers python -m benchmarks.cluster SEASON`."""
 
 import shutil
 import subprocess

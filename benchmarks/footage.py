@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+import pandas as pd
 
 from features.files import replacing
 
@@ -31,6 +32,11 @@ def pictures(clip: Path, rows: int = 720, fps: int = 25) -> Iterator[av.VideoFra
             while written <= due:
                 yield picture.reformat(rows * 16 // 9, rows, "yuv420p")
                 written += 1
+
+
+def clip_lengths_s() -> pd.Series:
+    """As they are in the joined video."""
+    return pd.Series({clip.stem: sum(1 for _ in pictures(clip, 18)) / 25 for clip in clips()})
 
 
 def altered(picture: av.VideoFrame, change: str) -> av.VideoFrame:

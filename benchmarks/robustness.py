@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.footage import altered, clips, encode, joined, pictures
+from benchmarks.footage import altered, clip_lengths_s, clips, encode, joined, pictures
 from benchmarks.scoring import event_counts, f1
 from benchmarks.timing import THROUGHBALL, timed
 
@@ -36,9 +36,7 @@ def main(scratch: Path) -> None:
         timed(name, THROUGHBALL, "detect", *videos, "--out", scratch / "passes.parquet")
         passes = pd.read_parquet(scratch / "passes.parquet")
         if name == "joined":
-            passes = unjoined(
-                passes, pd.Series({clip.stem: sum(1 for _ in pictures(clip, 18)) / 25 for clip in clips()})
-            )
+            passes = unjoined(passes, clip_lengths_s())
         counts = event_counts(passes, "pass")
         print(f"  event F1 {f1(*counts):.3f}: {counts[0]} right, {counts[1]} false, {counts[2]} missed")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.footage import FPS, clips, data_folder, make_footage, pictures
+from benchmarks.footage import clip_lengths_s, data_folder, joined
 from features.season import Season
 from features.tables.label_schemas import PERIODS
 from orchestration.commands.run import run
@@ -21,9 +21,10 @@ OFFSET_S, JITTER_S, TRIALS = -600.0, 0.5, 10
 
 def main(scratch: Path) -> None:
     root = scratch / "joined"
-    make_footage(root / "videos/joined.mp4", 240)
+    (root / "videos").mkdir(parents=True, exist_ok=True)
+    shutil.copy(joined(scratch), root / "videos/joined.mp4")
     shutil.copytree(data_folder() / "events", root / "events", dirs_exist_ok=True, copy_function=shutil.copyfile)
-    lengths_s = pd.Series({clip.stem: sum(1 for _ in pictures(clip)) / FPS for clip in clips()})
+    lengths_s = clip_lengths_s()
     labels = pd.read_csv(data_folder() / "clips/passes.csv").query("kind == 'pass'")
     starts_s = labels.start_s + labels.video.map(lengths_s.cumsum() - lengths_s)
     own, found = root / "events/clips.json", []

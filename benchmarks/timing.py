@@ -1,9 +1,13 @@
 """Time a whole command, start-up included."""
 
 import os
+import signal
+import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 THROUGHBALL = str(Path(sys.executable).with_name("throughball"))
@@ -18,5 +22,20 @@ def timed(name: str, *command: object) -> float:
     if status:
         raise SystemExit(f"{name} failed")
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    print(f"{name:<36}{seconds:8.1f} s{megabytes:8.0f} MB", flush=True)
+    print(f"{name:<44}{seconds:8.1f} s{megabytes:8.0f} MB", flush=True)
     return seconds
+
+
+@contextmanager
+def served(command: str, season: Path) -> Iterator[str]:
+    """`throughball ui` or `review` on a free port, once it answers."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    arguments = [THROUGHBALL, command, str(season), "--port", str(port)]
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        try:
+            while process.poll() is None and socket.socket().connect_ex(("127.0.0.1", port)):
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)

@@ -68,7 +68,10 @@ def _summary(title: str, videos: pd.DataFrame, kicks: pd.DataFrame) -> Summary:
             ]
         )
     lengths = videos.set_index("video").duration_s.fillna(0)
-    total_s, times_s = max(lengths.sum(), 1.0), passes.start_s + passes.video.map(lengths.cumsum() - lengths)
+    total_s, times_s = (
+        max(lengths.sum(), 1.0),
+        passes.start_s + passes.video.map(lengths.cumsum() - lengths).astype(float),
+    )
     bin_s = next((size for size in _BIN_S if total_s / size <= 30), _BIN_S[-1])
     legend, edges = (
         dict(zip([team for team in teams if team != _UNKNOWN], (BLUE, ORANGE), strict=False)),

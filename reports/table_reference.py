@@ -7,14 +7,38 @@ _INTRODUCTION = """\
 
 This page is generated from the schemas by `python -m reports.table_reference`.
 
-Each table is a flat folder of Parquet files under `output/`. These all read a whole season:
+Each table is a flat folder of Parquet files under `output/`, and is read with no code of ours.
+`passes` keeps those in replays and out of play, flagged, so leave them out of totals.
+Each of these counts a season's passes by video:
 
 ```python
-pd.read_parquet("output/passes")
-duckdb.sql("select * from 'output/passes/*.parquet'")
-pl.read_parquet("output/passes/*.parquet")
+import pandas as pd
+
+passes = pd.read_parquet("output/passes")
+live = passes[~passes.is_replay.eq(True) & ~passes.in_play.eq(False)]
+counts = live.groupby("video").size().to_dict()
 ```
 
+```python
+import duckdb
+
+query = \"""
+    select video, count(*) from 'output/passes/*.parquet'
+    where is_replay is not true and in_play is not false group by video
+\"""
+counts = dict(duckdb.sql(query).fetchall())
+```
+
+```python
+import polars as pl
+
+passes = pl.scan_parquet("output/passes/*.parquet")
+live = passes.filter(pl.col("is_replay").ne_missing(True), pl.col("in_play").ne_missing(False))
+counts = dict(live.group_by("video").len().collect().iter_rows())
+```
+
+- `videos` says which videos are covered. Check its `status` and `quality` before you trust a low count.
+- A name that ends in `_s` is in seconds, `_px` in pixels, `_pct` in percent and `_rad` in radians.
 - A folder holds `part-<key>.parquet` files and one `schema.parquet` with no rows, so it can always be opened.
 - Files are replaced atomically. A Polars read that overlaps a replacement can fail; read again.
 - A file's footer has `throughball.format_version` and `throughball.fingerprint`.

@@ -23,7 +23,7 @@ def real_data():
 
 @pytest.fixture(scope="session")
 def play():
-    return invent_match(seconds=8, fps=10, seed=3)
+    return invent_match(seconds=8, fps=10, seed=4)
 
 
 @pytest.fixture(scope="session")

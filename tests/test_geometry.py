@@ -9,7 +9,8 @@ from features.geometry.camera import CameraPath
 from features.geometry.object_positions import object_position_vectors
 from features.geometry.scene import NOWHERE, Scene
 from features.geometry.trajectory import FEATURES, trajectory_features
-from features.video.camera_motion import estimate_motion, thumbnail
+from features.video.camera_motion import estimate_motion
+from features.video.picture import Pyramid
 
 SIZE = 1280 + 720j
 
@@ -25,9 +26,8 @@ def scene_of(balls, players=None, pan=0j, zoom=1.0):
         if players:
             feet[t, : len(players[t])] = np.array(players[t]) + 25j
     camera = CameraPath.from_steps(np.ones(frames, complex), np.r_[0, np.full(frames - 1, pan * zoom)])
-    return Scene(
-        SIZE * zoom, camera, places * zoom, scores, feet * zoom, np.where(np.isfinite(feet), 50.0 * zoom, np.nan)
-    )
+    heights = np.where(np.isfinite(feet), 50.0 * zoom, np.nan)
+    return Scene(SIZE * zoom, camera, places * zoom, scores, feet * zoom, heights, heights * 0, np.zeros((frames, 9)))
 
 
 def opv(balls, players):
@@ -117,3 +117,7 @@ def test_unevenly_spaced_pictures_do_not_look_like_touches():
     motion = slice(3, 14)
     corrected = trajectory_features(uneven, track_ball(uneven), lateness)[:, motion]
     assert corrected == pytest.approx(trajectory_features(even, track_ball(even))[:, motion], abs=1e-4)
+
+
+def thumbnail(picture):
+    return Pyramid.of(picture).grey

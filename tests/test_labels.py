@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 from features.labels.alignment import alignment_table
 from features.labels.annotations import Annotations, Mark
-from features.labels.corrections import corrected_passes
+from features.labels.corrections import Corrections
 from features.labels.disagreements import disagreements_table
 from features.labels.pass_vector import labels_table
+from features.passes import ball_at
+from features.settings import VideoFacts
 from features.tables.label_schemas import EVENTS, PERIODS
 from features.tables.schemas import BALL_TRACK, BASE_PASSES, BASE_SCORES, FRAMES
 
@@ -49,7 +51,18 @@ def label(detected=(), events=None, marks=(), reviewed=(), restarts=True, unknow
     notes = Annotations(list(marks), list(reviewed), list(unknown_restarts))
     track = BALL_TRACK.build(**PER_FRAME, camera_shot=0, x_px=PER_FRAME["time_s"] * 10, y_px=5.0, confidence=0.9)
     aligned = alignment_table("v", rows.to_pandas(), periods, notes, base).to_pandas()
-    passes = corrected_passes("v", base, track, periods, aligned, notes, restarts=restarts).to_pandas()
+    passes = (
+        Corrections(
+            "v",
+            lambda start_s, _: {"start_x_px": ball_at(track, start_s).real, "is_replay": None},
+            periods,
+            aligned,
+            notes,
+            VideoFacts(),
+        )
+        .passes(base, restarts=restarts)
+        .to_pandas()
+    )
     labels = labels_table(FRAMES.build(**PER_FRAME), periods, aligned, notes, base, restarts=restarts).to_pandas()
     doubts = disagreements_table("v", periods, aligned, passes, notes, track, BASE_SCORES.build(**PER_FRAME, kick=0.0))
     return SimpleNamespace(

@@ -1,29 +1,37 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
 
 from benchmarks.accuracy import cosines
 from features.errors import UsageError
-from features.geometry.trajectory import FEATURES
+from features.geometry.trajectory import FEATURES, KITS, SIDEWAYS
 from features.settings import Inference, Settings
 from features.video.decode import Decoder
 from models.detector import architecture
+from models.networks.cuda import BatchingNetwork
 from models.networks.openvino_network import OpenVinoNetwork
-from models.networks.runtime import torch_runner
 from models.networks.torch_network import TorchNetwork
 from models.trajectory.network import TrajectoryNetwork
-from models.trajectory.scores import TrajectoryModel
+from models.trajectory.scores import FIRST_KIT, TrajectoryModel
 from models.weights_file import DETECTOR, TRAJECTORY, load_weights
 
 
-@pytest.mark.parametrize(("graph", "size"), [(architecture.search(), (64, 96)), (architecture.second_look(), (40, 40))])
+@pytest.mark.parametrize(("graph", "size"), [(architecture.search(), (64, 96)), (architecture.second_look(), (48, 48))])
 def test_both_runtimes_agree_with_the_network_that_was_trained(graph, size):
     torch.manual_seed(0)
     pixels = np.random.default_rng(0).integers(0, 255, (3, *size, 3), np.uint8)
     network = TorchNetwork(graph)
     network(torch.from_numpy(pixels))  # moves the batch norms' statistics
     expected = [out.detach().numpy() for out in network.eval()(torch.from_numpy(pixels))]
-    for run in (OpenVinoNetwork(graph, network.folded(), int8=False), torch_runner(graph, network.folded(), "cpu")):
+    for run in (
+        OpenVinoNetwork(graph, network.folded(), int8=False),
+        BatchingNetwork(graph, network.folded(), "cpu", half=False),
+    ):
         for got, wanted in zip(run(pixels), expected, strict=True):
             np.testing.assert_allclose(got, wanted, atol=1e-4)
 
@@ -34,8 +42,36 @@ def test_the_lstm_in_openvino_agrees_with_torch(frames):
     network = TrajectoryNetwork().eval()
     network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     features = np.random.default_rng(0).normal(size=(frames, FEATURES)).astype(np.float32)
-    expected = network(torch.from_numpy(features)[None])[0].sigmoid().detach().numpy()
-    np.testing.assert_allclose(TrajectoryModel(weights)(features), expected, atol=1e-4)
+    ways = np.stack([features] * 4)
+    ways[1::2, :, SIDEWAYS] *= -1
+    ways[2:, :, KITS] *= -1
+    expected = network(torch.from_numpy(ways)).sigmoid().detach().numpy().mean(axis=0)
+    scores, swapped = (TrajectoryModel(weights)(way) for way in ways[::3])
+    np.testing.assert_allclose(scores[:, :FIRST_KIT], expected[:, :FIRST_KIT], atol=1e-4)
+    np.testing.assert_allclose(scores[:, FIRST_KIT], 1 - swapped[:, FIRST_KIT], atol=1e-4)
+
+
+def test_the_cuda_back_end_gives_each_thread_its_own_results_in_half_precision():
+    graph, weights = architecture.second_look(), load_weights(DETECTOR, "detector")[0]
+    batches = list(
+        np.random.default_rng(0).integers(0, 255, (12, 2, 48, 48, 3), np.uint8)
+        // np.arange(1, 13, dtype=np.uint8).reshape(-1, 1, 1, 1, 1)
+    )
+    with ThreadPoolExecutor(6) as pool:
+        got = list(pool.map(BatchingNetwork(graph, weights, "cpu", half=True), batches))
+    np.testing.assert_allclose(got, list(map(OpenVinoNetwork(graph, weights, int8=False), batches)), atol=0.03)
+
+
+def test_a_cpu_without_vnni_gives_the_same_int8_embeddings(match_video):
+    script = "import sys; from models.resnet18 import *; from features.video.decode import Decoder\n"
+    script += "print(*Embedder(Settings())(Pyramid.of(next(iter(Decoder(Path(sys.argv[1])))).pixels)))"
+    plain, limited = (
+        np.array(
+            subprocess.check_output([sys.executable, "-c", script, match_video], env=os.environ | limit).split(), float
+        )
+        for limit in ({}, {"ONEDNN_MAX_CPU_ISA": "AVX2"})
+    )
+    assert np.corrcoef(plain, limited)[0, 1] > 0.999
 
 
 def test_fp32_embeddings_are_torchvisions(match_video):

@@ -9,12 +9,14 @@ from features.progress import silent
 from features.simulation.metrica import MetricaGame
 from features.simulation.play import Play, Touch
 from models.trajectory.episodes import targets
-from models.trajectory.events import find_passes
+from models.trajectory.events import find_kicks
 from models.trajectory.train import TRAINING_S, make_episodes, train
 
 
 def perfect_scores(*touches):
-    play = Play.from_touches(np.arange(40) / 5, np.zeros((40, 1)), list(touches), np.random.default_rng(0))
+    play = Play.from_touches(
+        np.arange(40) / 5, np.zeros((40, 1)), np.zeros(1, int), list(touches), np.random.default_rng(0)
+    )
     return targets(play)
 
 
@@ -23,16 +25,16 @@ def test_a_first_time_pass_is_a_new_pass():
         Touch(1.0, 0, "pass"), Touch(2.1, 10, "pass"), Touch(3.5, 20, "dribble"), Touch(9, 21, "hidden")
     )
     assert (scores[5:18, 1] == 1).all()  # the paper's 0/1 vector shows one run
-    assert find_passes(scores, 0.5)[:, :2] / 5 == pytest.approx(np.array([[1.0, 2.1], [2.1, 3.5]]), abs=0.11)
+    assert find_kicks(scores, 0.5)[:, :2] / 5 == pytest.approx(np.array([[1.0, 2.1], [2.1, 3.5]]), abs=0.11)
 
 
 def test_a_shot_is_no_pass():
-    assert not len(find_passes(perfect_scores(Touch(1.0, 30, "shot"), Touch(2.0, 52, "hidden")), 0.5))
+    assert not len(find_kicks(perfect_scores(Touch(1.0, 30, "shot"), Touch(2.0, 52, "hidden")), 0.5))
 
 
 @given(st.integers(0, 10**6), st.integers(1, 80), st.floats(0.05, 1))
 def test_passes_never_overlap_or_leave_their_camera_shot(seed, frames, threshold):
-    passes = find_passes((np.random.default_rng(seed).random((frames, 4)) ** 4).astype(np.float32), threshold)
+    passes = find_kicks((np.random.default_rng(seed).random((frames, 7)) ** 4).astype(np.float32), threshold)
     assert all(0 <= start < end <= frames and threshold <= p <= 1 for start, end, p in passes)
     assert all(first[1] <= second[0] for first, second in pairwise(passes))
 

@@ -53,10 +53,12 @@ def test_the_per_frame_tables_line_up(finished_season):
 
 
 def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
+    assert cli("run", season)[0] == 0  # the copy's report takes its new name
     os.utime(season / "videos/007.mp4")
-    assert redone(season, cli) == set()
     with open_instance(Season(season)) as instance:
-        assert instance.get_runs_count() == 1
+        before = instance.get_runs_count()
+        assert redone(season, cli) == set()
+        assert instance.get_runs_count() == before
 
 
 def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
@@ -68,7 +70,7 @@ def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
         "passes",
         "shots",
         "disagreements",
-        "exports",
+        "exported_files",
         "videos",
     }
 
@@ -174,7 +176,7 @@ def test_an_annotation_redoes_only_the_labels_and_is_never_changed(season, cli):
         "passes",
         "shots",
         "disagreements",
-        "exports",
+        "exported_files",
         "videos",
     }
     assert pd.read_parquet(season / "output/passes").start_s.tolist() == [1.2]

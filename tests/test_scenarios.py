@@ -21,7 +21,7 @@ ONE = "[scenarios.One]\ntrain = ['007']\ntest = ['a&b']\n"
 @pytest.fixture(scope="module")
 def trained(finished_season, play, tmp_path_factory):
     root = Path(shutil.copytree(finished_season, tmp_path_factory.mktemp("trained") / "<b>"))
-    other = invent_match(8, 10, seed=4)
+    other = invent_match(8, 10, seed=11)
     write_video(root / "videos/a&b.mp4", render(other, Stadium()), 10)
     for folder in ("events", "annotations"):
         (root / folder).mkdir()

@@ -68,7 +68,7 @@ def test_a_video_dropped_into_a_running_ui_gets_its_passes_and_an_annotation_red
         (tmp_path / "annotations/new.csv").write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
         wait_until(lambda: written(tmp_path, "new")["videos"] != before["videos"])
     redone = {name for name, when in written(tmp_path, "new").items() if when != before[name]}
-    assert redone == {"periods", "alignment", "labels", "passes", "shots", "disagreements", "exports", "videos"}
+    assert redone == {"periods", "alignment", "labels", "passes", "shots", "disagreements", "exported_files", "videos"}
     assert pd.read_parquet(tmp_path / "output/passes").start_s.tolist() == [1.2]
 
 

@@ -170,7 +170,7 @@ SHOTS = Table(
     ),
 )
 EXPORTS = Table(
-    "exports",
+    "exported_files",
     "A file that was exported for a video.",
     (VIDEO, Column("format", TEXT, "As in the setting `exports.formats`."), Column("path", TEXT, "Under `output/`.")),
 )

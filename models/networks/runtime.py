@@ -28,19 +28,7 @@ def choose_device(settings: Inference) -> str:
 
 def runner(graph: Graph, weights: Weights, settings: Inference) -> Runner:
     if choose_device(settings) == "cuda":
-        return torch_runner(graph, weights, "cuda")
+        from models.networks.cuda import BatchingNetwork
+
+        return BatchingNetwork(graph, weights, "cuda", half=settings.precision != "fp32")
     return OpenVinoNetwork(graph, weights, int8=settings.precision == "int8", threads=settings.cores)
-
-
-def torch_runner(graph: Graph, weights: Weights, device: str) -> Runner:
-    import torch
-
-    from models.networks.torch_network import TorchNetwork
-
-    network = TorchNetwork(graph, weights).to(device).eval()
-
-    def run(pictures: NDArray[np.uint8]) -> list[NDArray[np.float32]]:
-        with torch.inference_mode():
-            return [out.contiguous().cpu().numpy() for out in network(torch.tensor(pictures, device=device))]
-
-    return run

@@ -14,6 +14,7 @@ from features.season import Season
 from features.settings import Preset
 from features.tables.catalogue import BALL_TABLES, TABLES, TRIAL_TABLES
 from features.tables.model_schemas import METRICS, SEARCH
+from features.tables.schemas import EXPORTS
 from features.tables.table import Table
 from models.weights_file import detector_file
 from orchestration.cluster import ClusterEngine
@@ -84,7 +85,7 @@ def _chosen_keys(season: Season, wanted: Sequence[str]) -> list[str]:
 
 
 def _chosen_tables(only: Sequence[str], *, with_models: bool) -> list[Table]:
-    tables = {table.name: table for table in TABLES} | {"report": METRICS}
+    tables = {table.name: table for table in TABLES} | {"report": METRICS, "exports": EXPORTS}
     names = [name.strip() for group in only for name in group.split(",")]
     if unknown := [name for name in names if name not in tables]:
         raise UsageError(f"--only {unknown[0]}: expected one of {', '.join(tables)}")

@@ -1,0 +1,146 @@
+"""Kills, scale and a long review: `python -m benchmarks.unattended {kills,scale,review} SCRATCH_FOLDER`."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import dagster as dg
+import numpy as np
+import pandas as pd
+
+from assets.names import Workplace
+from benchmarks.cluster import differences
+from benchmarks.footage import joined, looped
+from benchmarks.timing import THROUGHBALL, served, timed
+from features.season import Season
+from features.tables.catalogue import VIDEO_TABLES
+from features.video.encode import write_video
+from orchestration import sensor
+from orchestration.instance import open_instance
+
+KILLS, VIDEOS = 20, 760
+
+
+def kills(scratch: Path) -> None:
+    """Each trial starts with no tables or with stale ones, is killed at a random moment, and is run again."""
+    clean, season, rng, seen = scratch / "clean", scratch / "killed", random.Random(0), Counter()
+    for root in (clean, season):
+        shutil.rmtree(root, ignore_errors=True)
+        (root / "videos").mkdir(parents=True)
+        for seconds in (8, 5):
+            (root / f"videos/{seconds}.mp4").symlink_to(looped(joined(scratch), seconds))
+    length_s, finished = timed("A clean run", THROUGHBALL, "run", clean), threading.Event()
+
+    def read_on() -> None:
+        while not finished.wait(0.02):
+            for table, key in (
+                ("frames", ["video", "frame"]),
+                ("embeddings", ["video", "frame"]),
+                ("passes", "pass_id"),
+            ):
+                try:
+                    if (season / "output" / table / "schema.parquet").exists():
+                        seen[
+                            "doubled" if pd.read_parquet(season / "output" / table).duplicated(key).any() else "whole"
+                        ] += 1
+                except Exception as error:
+                    seen[repr(error)[:80]] += 1
+
+    for trial in range(KILLS):
+        shutil.rmtree(season / ".throughball", ignore_errors=True)
+        shutil.rmtree(season / "output", ignore_errors=True)
+        if trial % 2:  # parts without a fingerprint, which the run must replace under the reader's eyes
+            shutil.copytree(clean / "output", season / "output")
+            for part in season.glob("output/*/part-5.parquet"):
+                pd.read_parquet(part).to_parquet(part)
+        finished.clear()
+        (reader := threading.Thread(target=read_on)).start()
+        with subprocess.Popen(
+            [THROUGHBALL, "run", season], stdout=subprocess.DEVNULL, start_new_session=True
+        ) as process:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(rng.uniform(0.15, 0.8 if trial % 2 else 1) * length_s)
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+        rerun = subprocess.run([THROUGHBALL, "run", season], stdout=subprocess.DEVNULL)
+        finished.set()
+        reader.join()
+        differing = differences(str(clean / "output"), str(season / "output"))
+        print(
+            f"{trial + 1}: killed {process.returncode < 0}, rerun's status {rerun.returncode}, differing {differing}",
+            flush=True,
+        )
+    print(f"The reader's reads: {dict(seen)}")
+
+
+def scale(scratch: Path) -> None:
+    shutil.rmtree(season := scratch / "scale", ignore_errors=True)
+
+    def write(number: int, shade: int) -> None:
+        write_video(
+            season / f"videos/{number:03}.mp4",
+            [(0, np.full((36, 64, 3), (number % 90, shade, number // 90), np.uint8))],
+            5,
+        )
+
+    for number in range(VIDEOS):
+        write(number, 150)
+    print(f"{timed(f'The first run of {VIDEOS} videos', THROUGHBALL, 'run', season) / VIDEOS:.2f} s a video")
+    timed("status", THROUGHBALL, "status", season)
+    with open_instance(Season(season)) as instance:
+        runs, cursor = instance.get_runs_count(), None
+        timed("run, nothing to do", THROUGHBALL, "run", season)
+        print(f"It launched {instance.get_runs_count() - runs} runs")
+        for name in ("first", "second", "idle", "after a change", "once that has settled"):
+            if name == "after a change":
+                write(123, 200)
+            start = time.perf_counter()
+            result = sensor.tick(Workplace(season), dg.build_sensor_context(instance, cursor))
+            cursor, asked = result.cursor, [request.partition_key for request in result.run_requests or ()]
+            print(f"Sensor tick, {name}: {time.perf_counter() - start:.2f} s, asks for {asked}")
+        timed("run, one video changed", THROUGHBALL, "run", season)
+        print(f"It launched {[run.tags.get('dagster/partition', run.job_name) for run in instance.get_runs()[:-runs]]}")
+
+
+def review(scratch: Path) -> None:
+    """Two hours of real footage. To save the wait, it is not analysed: its tables are a half's, repeated."""
+    from playwright.sync_api import sync_playwright
+
+    shutil.rmtree(root := scratch / "review", ignore_errors=True)
+    (root / "videos").mkdir(parents=True)
+    (root / "videos/video.mp4").symlink_to(looped(joined(scratch), 7200))
+    season, half = Season(root), Season(scratch / "half").store
+    for table in (t for t in VIDEO_TABLES if t.name in ("videos", "frames", "base_scores", "passes", "shots")):
+        rows = half.read(table, "video").to_pandas()
+        times = [name for name in ("time_s", "until_s", "start_s", "end_s") if name in rows]
+        rows = pd.concat([rows.assign(**{name: rows[name] + 2700 * n for name in times}) for n in range(3)])
+        rows = (
+            rows[rows[times[0]] < 7195]
+            if times
+            else rows[:1].assign(content_hash=season.hash_of(season.video_file("video")))
+        )
+        season.store.write(table, "video", table.from_frame(rows), "made up")
+    with served("review", root) as url, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        page.goto(url)
+        page.wait_for_function(
+            "() => document.querySelector('#rows tr') && document.querySelector('video').readyState >= 2"
+        )
+        print(f"{page.locator('#rows tr').count()} rows and the first picture in {time.perf_counter() - start:.2f} s")
+        start = time.perf_counter()
+        page.keyboard.press("a")
+        page.wait_for_function("() => document.querySelector('#saved').textContent === 'Saved'")
+        print(f"One key accepted and saved a proposal in {time.perf_counter() - start:.2f} s")
+
+
+if __name__ == "__main__":
+    {"kills": kills, "scale": scale, "review": review}[sys.argv[1]](Path(sys.argv[2]).absolute())
