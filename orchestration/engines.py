@@ -45,6 +45,8 @@ class LocalEngine:
         """Bad input fails its own part alone. Wrong settings or a lasting fault would fail all, and are raised."""
         try:
             self._job(work).execute_in_process(_QUIET, self.instance, partition_key=work.partition)
+        except dg.DagsterExecutionInterruptedError as error:
+            raise KeyboardInterrupt from error
         except InputError as error:
             return str(error)
         except Exception as error:

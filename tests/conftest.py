@@ -36,8 +36,8 @@ def match_video(play, tmp_path_factory):
 @pytest.fixture(scope="session")
 def finished_season(match_video, tmp_path_factory):
     """Never changed; `season` is a copy to work on."""
-    root = tmp_path_factory.mktemp("season")
-    (root / "videos").mkdir()
+    root = tmp_path_factory.mktemp("finished") / "season"
+    (root / "videos").mkdir(parents=True)
     shutil.copy(match_video, root / "videos" / "007.mp4")
     assert main(["run", str(root)]) == 0
     return root

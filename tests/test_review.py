@@ -4,6 +4,7 @@ import http.client
 import json
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -19,7 +20,7 @@ from servers import free_port, kill, running
 
 from features.video.decode import Decoder
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +40,13 @@ def page(browser):
     assert not errors
 
 
+@pytest.fixture
+def cli(cli):
+    """In a thread of its own, as Playwright keeps an event loop running in this one."""
+    with ThreadPoolExecutor(1) as pool:
+        yield lambda *arguments: pool.submit(cli, *arguments).result()
+
+
 @contextmanager
 def served(season, port=0):
     with running("review", season, "--port", port, stdout=subprocess.PIPE) as process:
@@ -53,6 +61,7 @@ def open_page(page, url):
 
 
 def press(page, *keys):
+    page.locator("#saved").evaluate("status => status.textContent = ''")
     for key in keys:
         page.keyboard.press(key)
     expect(page.locator("#saved")).to_have_text("Saved")

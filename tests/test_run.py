@@ -53,7 +53,6 @@ def test_the_per_frame_tables_line_up(finished_season):
 
 
 def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
-    assert cli("run", season)[0] == 0  # the copy's report takes its new name
     os.utime(season / "videos/007.mp4")
     with open_instance(Season(season)) as instance:
         before = instance.get_runs_count()

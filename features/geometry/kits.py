@@ -17,13 +17,14 @@ _POINTS = np.array(
 _AROUND = np.array([-0.9 - 0.2j, 0.9 - 0.2j, -0.9 + 0.2j, 0.9 + 0.2j, -1 + 0.45j, 1 + 0.45j, 0.7j])
 _WEIGHTS = np.array([0.6, 1, 1, 0.3, 0.5, 0.5])  # Lab of each; light changes more than hue, and shorts are small
 _KERNEL = 11.0
+_USUAL_GREEN = 135
 _MOST_SAMPLES, _SEEDS = 1000, 32
-_HUES = {"red": 15, "orange": 42, "yellow": 75, "green": 170, "blue": 262, "purple": 322}
+_HUES = {"red": 17, "orange": 42, "yellow": 75, "green": 170, "blue": 262, "purple": 322}
 """Where each name's hue ends, in degrees."""
 
 
 def kit_colours(picture: NDArray[np.uint8], players: Boxes) -> NDArray[np.int32]:
-    """(n, 2): each player's shirt and shorts as 0xRRGGBB, with the grass left out and shadow evened out."""
+    """(n, 2): each player's shirt and shorts as 0xRRGGBB, with the grass left out and the light evened out."""
     if not len(players):
         return np.empty((0, 2), np.int32)
 
@@ -34,8 +35,11 @@ def kit_colours(picture: NDArray[np.uint8], players: Boxes) -> NDArray[np.int32]
 
     ground, pixels = np.median(at(_AROUND), axis=1), at(_POINTS)
     weights = np.clip(np.abs(pixels - ground[:, None, None]).sum(axis=3, keepdims=True) / 70, 0.05, 1) ** 3
-    light = (np.median(ground[:, 1]) + 10) / (ground[:, 1] + 10)
-    colours = (pixels * weights).sum(axis=2) / weights.sum(axis=2) * np.clip(light, 0.6, 1.6)[:, None, None] ** 0.6
+    usual = np.median(ground[:, 1]) + 10
+    light = np.clip(usual / (ground[:, 1] + 10), 0.6, 1.6) ** 0.6 * np.clip(_USUAL_GREEN / usual, 0.7, 2.5) ** 0.8
+    # Video stores colour more coarsely than light, so some of the grass's tint is in every small shirt.
+    tint = ground - ground.mean(axis=1, keepdims=True)
+    colours = ((pixels * weights).sum(axis=2) / weights.sum(axis=2) - 0.2 * tint[:, None]) * light[:, None, None]
     return np.asarray(np.clip(colours, 0, 255).astype(np.int32) @ [1 << 16, 1 << 8, 1], np.int32)
 
 
@@ -97,7 +101,6 @@ def _closeness(centres: Floats, points: Floats, width: float) -> Floats:
 
 
 def _name(lab: Floats, *, lighter: bool) -> str:
-    # Video stores colour more coarsely than light, so grass tints a small shirt green.
     chroma = complex(lab[1], lab[2])
     is_tint = 95 < np.angle(chroma, deg=True) % 360 < 185 and abs(chroma) < 32
     if abs(chroma) < 8 or is_tint:

@@ -32,7 +32,7 @@ class Improviser:
                 time_s, height = self._dribble(carrier, time_s, height), 0.0
             place = self._at_feet(carrier, time_s)
             goal = complex(np.copysign(HALF_LENGTH_M, place.real))
-            if self.shoots and self.rng.random() < np.interp(abs(goal - place), [1, 2, 16, 31], [0, 0.75, 0.5, 0]):
+            if self.shoots and self.rng.random() < np.interp(abs(goal - place), [1, 2, 18, 32], [0, 0.75, 0.5, 0]):
                 carrier, time_s, height = self._shoot(Touch(time_s, place, "shot", False, height, carrier), goal)
             else:
                 carrier, time_s, height = self._release(
@@ -75,7 +75,7 @@ class Improviser:
             weights[carrier] = 0
             weights[np.abs(self.players_at(time_s).real).argmax()] *= 0.3  # few passes go to the keeper
             receiver = int(rng.choice(len(weights), p=weights / weights.sum()))
-            speed = min(6 + 0.33 * distances[receiver], 18) * rng.lognormal(0, 0.22)
+            speed = min(6 + 0.33 * distances[receiver], 18) * rng.lognormal(-0.03, 0.28)
             duration = max(distances[receiver] / speed, 0.35)
         lofted = kind == "pass" and is_lofted(distances[receiver], duration, rng)
         self._touches.append(replace(touch, kind=kind, lofted=lofted))
@@ -98,7 +98,7 @@ class Improviser:
         rng = self.rng
         speed = rng.uniform(9, 16) if shot.height_m > 1.4 else rng.uniform(12, 30)
         players = self.players_at(shot.time_s + 0.4)
-        outcome = rng.choice(["blocked", "saved", "scored", "missed"], p=[0.15, 0.3, 0.35, 0.2])
+        outcome = rng.choice(["blocked", "saved", "scored", "missed"], p=[0.2, 0.28, 0.34, 0.18])
         target = goal + 1j * rng.uniform(-3.4, 3.4) * (2.2 if outcome == "missed" else 1)
         way = (players - shot.place) / (target - shot.place)
         blockers = np.flatnonzero((way.real > 0.15) & (way.real < 0.8) & (np.abs(way.imag) < 0.15))

@@ -73,11 +73,13 @@ def wander(shape: tuple[int, ...], memory: float, rng: Generator) -> Floats:
 def _flight(start: Touch, end: Touch, elapsed_s: Floats, rng: Generator) -> tuple[Places, Floats]:
     duration = end.time_s - start.time_s
     share = elapsed_s / duration
-    slowing = {"dribble": rng.uniform(0.2, 0.9), "loose": rng.uniform(0.3, 1.2)}.get(start.kind, rng.uniform(0.15, 0.5))
+    slowing = {"dribble": rng.uniform(0.2, 0.9), "loose": rng.uniform(0.3, 1.2)}.get(start.kind, rng.triangular(0.05, 0.3, 1))
     along = np.expm1(-slowing * elapsed_s) / np.expm1(-slowing * duration)
-    swerve = rng.normal(0, 0.08 if start.lofted else 0.02) * along * (1 - along)
+    swerve = rng.normal(0, 0.1 if start.lofted or start.kind == "shot" else 0.03) * along * (1 - along)
     height = start.height_m + (end.height_m - start.height_m) * share
-    if start.lofted:
+    if start.kind == "shot":
+        height = height + GRAVITY / 2 * elapsed_s * (duration - elapsed_s) * max(rng.uniform(-0.5, 1.6), 0)
+    elif start.lofted:
         # Up to three arcs, each shorter than the last; a driven ball stays lower than gravity alone would let it.
         arcs = rng.uniform(0.45, 0.65) ** np.arange(1 if end.height_m else rng.choice([1, 2, 3], p=[0.4, 0.35, 0.25]))
         bounces = np.r_[0, np.cumsum(arcs)] * duration / arcs.sum()

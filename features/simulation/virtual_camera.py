@@ -92,6 +92,9 @@ class VirtualCamera:
         before_0, after_0 = (points - points.mean(axis=1, keepdims=True) for points in (before, after))
         scale = (after_0 * before_0.conj()).sum(axis=1) / (np.abs(before_0) ** 2).sum(axis=1)
         shift = after.mean(axis=1) - scale * before.mean(axis=1) + rng.normal(0, error_px, (len(scale), 2)) @ [1, 1j]
+        # On plain grass, part of a pan goes unseen for a while.
+        unseen = np.clip(wander(shift.shape, 6, rng) - rng.uniform(0, 3), 0, 1) * 0.6
+        scale, shift = scale + (1 - scale) * unseen, shift * (1 - unseen)
         failed = (rng.random(len(scale)) < 0.004) | ~np.isfinite(shift)
         return CameraPath.from_steps(np.r_[1, np.where(failed, 1, scale)], np.r_[0, np.where(failed, 0, shift)])
 

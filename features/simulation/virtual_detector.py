@@ -22,7 +22,7 @@ def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
     bystanders = np.tile(np.r_[beside, behind_goal], (frames, 1))
     people = np.hstack([play.players, referee, bystanders])
     feet = camera.project(people)
-    heights = np.abs(camera.project(people, PLAYER_HEIGHT_M) - feet) * rng.uniform(0.95, 1.2) + 2
+    heights = np.abs(camera.project(people, PLAYER_HEIGHT_M) - feet) * rng.uniform(0.9, 1.3) + 2
     places, logits = (
         np.hstack(parts)
         for parts in zip(_ball(play, camera, feet, heights, rng), *_clutter(camera, feet, heights, rng), strict=True)
@@ -37,10 +37,10 @@ def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
     found = in_picture(feet - 0.5j * heights) & ~missed
     return Scene(
         PICTURE,
-        camera.estimated_path(rng.uniform(0.2, 1.5), rng),
+        camera.estimated_path(rng.uniform(0.2, 2.5), rng),
         np.where(reported, places[best], NOWHERE),
         np.where(reported, 1 / (1 + np.exp(-logits[best])), np.nan),
-        np.where(found, feet + heights * (_scatter(feet.shape, rng) * 0.05 + 0.04j), NOWHERE),
+        np.where(found, feet + heights * (_scatter(feet.shape, rng) * rng.uniform(0.03, 0.1) + 0.04j), NOWHERE),
         np.where(found, heights * rng.lognormal(0, 0.07, feet.shape), np.nan),
         _sides(play, feet.shape, np.asarray(covered), rng),
         _grass_top(camera, rng),
@@ -52,7 +52,7 @@ def _sides(play: Play, shape: tuple[int, ...], covered: np.ndarray, rng: Generat
     true = np.r_[1.0 - 2 * play.teams, np.zeros(shape[1] - len(play.teams))]
     true[[play.players[0].real.argmin(), play.players[0].real.argmax()]] = 0
     true = np.where((true == 0) & (rng.random(shape[1]) < 0.3), rng.uniform(-0.8, 0.8, shape[1]), true)
-    spread = rng.uniform(0.5, 1.3)
+    spread = rng.uniform(0.5, 1.9)
     sure = np.exp(-((spread * (0.6 * wander(shape, 4, rng) + 0.8 * rng.normal(size=shape))) ** 2) / 2)
     sides = true * sure * rng.uniform(0.75, 0.95) + rng.normal(0, 0.03, shape)
     mixed = rng.random(shape) < np.where(covered, 0.45, rng.uniform(0, 0.06))

@@ -88,8 +88,8 @@ def _start(design: Design, corpus: Corpus, seed: int) -> tuple[Weights, nn.Modul
     else:
         weights = load_weights(TRAJECTORY, "trajectory")[0]
         # Further inputs start with no say, so the model starts as the bundled one.
-        embed = weights["embed.weight"]
-        weights["embed.weight"] = np.pad(embed, ((0, 0), (0, corpus.inputs - embed.shape[1])))
+        for name in (name for name in weights if name.endswith("embed.weight")):
+            weights[name] = np.pad(weights[name], ((0, 0), (0, corpus.inputs - weights[name].shape[1])))
         network = TrajectoryNetwork(corpus.inputs)
         network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
     return _weights_of(network), network

@@ -16,7 +16,7 @@ from models.networks.runtime import runner
 
 _SECOND_LOOKS = 12
 _MIN_BALL_SCORE = 0.01
-_SLOPE, _OFFSET = 1.36, -2.5  # a logistic fit on the validation frames; it changes no ranking
+_SLOPE, _OFFSET = 1.19, -2.26  # a logistic fit on the validation frames; it changes no ranking
 _SAME_BALL_PX = 6
 _BALL_BOX_PX = 8.0  # the networks find a ball's centre, not its size
 

@@ -1,14 +1,15 @@
 """The trajectory model in torch, for training."""
 
+import torch
 from torch import Tensor, nn
 
 from features.geometry.trajectory import FEATURES
-from models.trajectory.scores import HEADS, LSTM_LAYERS
+from models.trajectory.scores import HEADS, LSTM_LAYERS, MEMBERS
 
-HIDDEN = 96
+HIDDEN = 64
 
 
-class TrajectoryNetwork(nn.Module):
+class Member(nn.Module):
     def __init__(self, inputs: int = FEATURES) -> None:
         super().__init__()
         self.embed = nn.Linear(inputs, 2 * HIDDEN)
@@ -19,3 +20,14 @@ class TrajectoryNetwork(nn.Module):
         """From (batch, frames, inputs) to logits, (batch, frames, heads)."""
         logits: Tensor = self.head(self.lstm(self.embed(features).relu())[0])
         return logits
+
+
+class TrajectoryNetwork(nn.Module):
+    """The mean of a few small networks. Each learns other quirks of the simulation, and those cancel."""
+
+    def __init__(self, inputs: int = FEATURES) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(Member(inputs) for _ in range(MEMBERS))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.stack([member(features) for member in self.members]).mean(dim=0)

@@ -1,4 +1,6 @@
-"""Inference with the trajectory model: a dense layer, two Bi-LSTM layers and a dense head, in OpenVINO."""
+"""Inference with the trajectory model: its members are a dense layer, two Bi-LSTM layers and a dense head."""
+
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ IN_PASS = HEADS.index("in_pass")
 FIRST_KIT = HEADS.index("first_kit")
 WINDOW_FRAMES = 56
 LSTM_LAYERS = 2
+MEMBERS = 3
 _GATE_ORDER = [1, 0, 2, 3]  # torch stores input, forget, cell, output; OpenVINO has the first two swapped
 _WINDOWS_AT_ONCE = 16
 
@@ -28,11 +31,15 @@ class TrajectoryModel:
     """`weights` is the state of `network.TrajectoryNetwork`."""
 
     def __init__(self, weights: Weights) -> None:
-        source = ops.parameter([-1, -1, weights["embed.weight"].shape[1]], np.float32)
-        x = ops.relu(_dense(source, weights, "embed"))
-        for layer in range(LSTM_LAYERS):
-            x = _lstm(x, weights, layer)
-        self._model = CompiledModel(source, [ops.sigmoid(_dense(x, weights, "head"))])
+        source = ops.parameter([-1, -1, weights["members.0.embed.weight"].shape[1]], np.float32)
+        logits = []
+        for prefix in (f"members.{number}." for number in range(MEMBERS)):
+            own = {name.removeprefix(prefix): values for name, values in weights.items()}
+            x = ops.relu(_dense(source, own, "embed"))
+            for layer in range(LSTM_LAYERS):
+                x = _lstm(x, own, layer)
+            logits.append(_dense(x, own, "head"))
+        self._model = CompiledModel(source, [ops.sigmoid(ops.divide(reduce(ops.add, logits), np.float32(MEMBERS)))])
 
     def __call__(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
         """(frames, heads) probabilities for one camera shot. Windows overlap, and each counts most at its middle."""

@@ -1,6 +1,7 @@
 """The bundled pass model's recipe: `python -m models.trajectory.train TRACKING_FOLDER OUT.safetensors`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,7 @@ def train(features: Array, targets: Array, steps: int, seed: int, progress: Prog
         [{"kick": 3.0, "shot": 3.0, "first_kit": 0.5, "completed": 1.0}.get(name, 1.0) for name in HEADS]
     )
 
-    def loss_at(step: int, rng: np.random.Generator) -> Tensor:
+    def loss_at(member: torch.nn.Module, step: int, rng: np.random.Generator) -> Tensor:
         # Camera shots are often short, so some batches are too.
         length = WINDOW_FRAMES if rng.random() < 0.5 else rng.integers(10, WINDOW_FRAMES)
         start = rng.integers(WINDOW_FRAMES - length + 1)
@@ -53,12 +54,16 @@ def train(features: Array, targets: Array, steps: int, seed: int, progress: Prog
         inputs[::2, :, SIDEWAYS] *= -1
         inputs[: BATCH // 2, :, KITS] *= -1
         wanted[: BATCH // 2, :, FIRST_KIT] = 1 - wanted[: BATCH // 2, :, FIRST_KIT]
+        # Real footage differs from the simulation in every feature, so each is stretched and shifted for a whole window.
+        gain, shift = 0.15 * torch.randn(2, BATCH, 1, inputs.shape[2])
         with fast_training(inputs):
-            logits = network(inputs + 0.04 * torch.randn_like(inputs)).float()
+            logits = member(inputs * (1 + gain) + shift + 0.06 * torch.randn_like(inputs)).float()
         errors = functional.binary_cross_entropy_with_logits(logits, wanted.nan_to_num(), reduction="none")
         return (errors * head_weights * wanted.isfinite()).mean()
 
-    fit(network, loss_at, name="Pass model", steps=steps, rate=4e-3, seed=seed, progress=progress, weight_decay=0.1)
+    for number, member in enumerate(network.members, 1):
+        name, loss = f"Pass model {number}", partial(loss_at, member)
+        fit(member, loss, name=name, steps=steps, rate=4e-3, seed=seed, progress=progress, weight_decay=0.1)
     return {name: value.numpy() for name, value in network.state_dict().items()}
 
 
@@ -95,8 +100,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tracking", type=Path, help="holds metrica_game1.tracking.parquet and .raw_events.csv")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--episodes", type=int, default=40000)
-    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--episodes", type=int, default=24000)
+    parser.add_argument("--steps", type=int, default=4500)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     game = MetricaGame(args.tracking)

@@ -52,10 +52,10 @@ export class Player {
 
   // The picture's time, once any seek has reached the screen.
   async settled() {
-    if (this.video.seeking) {
-      await new Promise((resume) => this.video.addEventListener("seeked", resume, { once: true }));
-      for (let draws = 0; draws < 3; draws++) await new Promise(requestAnimationFrame);
-    }
+    while (this.video.seeking) await new Promise((resume) => this.video.addEventListener("seeked", resume, { once: true }));
+    const picture = new VideoFrame(this.video); // asked directly, as the callback that sets `shown` can come late
+    this.shown = picture.timestamp / 1e6;
+    picture.close();
     return this.shown;
   }
 

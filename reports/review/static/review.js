@@ -175,12 +175,11 @@ async function open() {
   if (!videos.length) throw new Error("The season has no videos.");
   document.title = `${video} · ${season}`;
   byId("videos").append(...videos.map((key) => new Option(key, key, false, key === video)));
-  const opening = player.open({ video });
   marks = new Marks(video, await request("review", { video }));
   const first = marks.rows.find((row) => row.state === "open");
   selectedId = first?.id;
   list();
-  await opening;
+  await player.open({ video });
   if (first) {
     player.seek(first.start_s - LEAD_S);
     pauseAt = (first.end_s ?? first.start_s + 2) + LAG_S;
