@@ -1,6 +1,7 @@
 """Runs on Celery workers, through Dagster's Celery run launcher. A worker takes a whole run."""
 
 import time
+import warnings
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -61,10 +62,14 @@ class ClusterEngine:
         job = whole.get_subset(asset_selection=set(work.asset_keys)).get_definition()
         run = self.instance.create_run_for_job(
             job,
+            run_config={"loggers": {"console": {"config": {"log_level": "INFO"}}}},
             tags=dict(job.get_tags_for_partition_key(work.partition, work.asset_keys)) if work.partition else None,
             asset_selection=frozenset(work.asset_keys),
             job_code_origin=whole.get_python_origin(),
         )
+        warnings.filterwarnings(
+            "ignore", "Task name .execute_job. is already"
+        )  # the launcher declares it at each launch
         self.instance.launch_run(run.run_id, cast(Any, None))  # this launcher needs no workspace
         return run.run_id
 

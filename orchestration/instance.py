@@ -20,7 +20,7 @@ _BROKER, _DATABASE = "THROUGHBALL_BROKER", "THROUGHBALL_DATABASE"
 
 def dagster_home(season: Season) -> Path:
     home = season.state / ("dagster" if season.preset == "default" else f"dagster-{season.preset}")
-    text = "# Written by Throughball from the season's settings.\n" + yaml.safe_dump(_config(season))
+    text = "# Written by Throughball from the season's settings.\n" + yaml.safe_dump(_config(season, home))
     if not (file := home / "dagster.yaml").exists() or file.read_text() != text:
         write_atomically(file, text.encode())
     return home
@@ -60,7 +60,7 @@ def enter(season: Season) -> None:
     os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
 
 
-def _config(season: Season) -> dict[str, Any]:
+def _config(season: Season, home: Path) -> dict[str, Any]:
     cluster = season.settings.cluster
     config: dict[str, Any] = {
         "telemetry": {"enabled": False},
@@ -68,10 +68,13 @@ def _config(season: Season) -> dict[str, Any]:
         "concurrency": {
             "runs": {"max_concurrent_runs": cluster.workers if cluster else season.settings.inference.parallel_runs}
         },
+        # Steps write to the event log. Capturing their output too would start four processes for each run.
+        "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
         "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
     }
     if cluster is None:
-        return config
+        events = {"module": "orchestration.event_log", "class": "PooledEventLog"}
+        return config | {"event_log_storage": events | {"config": {"base_dir": str(home / "history")}}}
     if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
         raise UsageError("The cluster settings need `pip install 'throughball[cluster]'`")
     # URLs hold passwords, so they reach Dagster through the environment and are never written down again.

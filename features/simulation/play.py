@@ -73,7 +73,9 @@ def wander(shape: tuple[int, ...], memory: float, rng: Generator) -> Floats:
 def _flight(start: Touch, end: Touch, elapsed_s: Floats, rng: Generator) -> tuple[Places, Floats]:
     duration = end.time_s - start.time_s
     share = elapsed_s / duration
-    slowing = {"dribble": rng.uniform(0.2, 0.9), "loose": rng.uniform(0.3, 1.2)}.get(start.kind, rng.triangular(0.05, 0.3, 1))
+    slowing = {"dribble": rng.uniform(0.2, 0.9), "loose": rng.uniform(0.3, 1.2)}.get(
+        start.kind, rng.triangular(0.05, 0.3, 1)
+    )
     along = np.expm1(-slowing * elapsed_s) / np.expm1(-slowing * duration)
     swerve = rng.normal(0, 0.1 if start.lofted or start.kind == "shot" else 0.03) * along * (1 - along)
     height = start.height_m + (end.height_m - start.height_m) * share

@@ -34,6 +34,11 @@ def bundled_min_confidence(kind: str = "pass") -> float:
     return float(load_weights(TRAJECTORY, "trajectory")[1]["min_confidence"][kind])
 
 
+@cache
+def _bundled() -> TrajectoryModel:
+    return TrajectoryModel(load_weights(TRAJECTORY, "trajectory")[0])
+
+
 def trajectory_inputs(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> tuple[Array, list[slice]]:
     """Features, (frames, FEATURES), and the camera shots that show enough of a ball and of players to be scored."""
     features, usable = np.zeros((len(frames), FEATURES), np.float32), []
@@ -71,8 +76,7 @@ def kicks_in(frames: pa.Table, base_scores: pa.Table, min_confidence: float, kin
 
 
 def base_scores_table(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> pa.Table:
-    model = TrajectoryModel(load_weights(TRAJECTORY, "trajectory")[0])
-    scores = segment_scores(model, *trajectory_inputs(frames, detections, ball_track))
+    scores = segment_scores(_bundled(), *trajectory_inputs(frames, detections, ball_track))
     scores[~scores.any(axis=1), FIRST_KIT:] = np.nan  # kit and outcome are unknown where nothing was scored
     return BASE_SCORES.build(**per_frame(frames), **dict(zip(HEADS, scores.T, strict=True)))
 
