@@ -78,10 +78,10 @@ def refresh(season: Season) -> Refresh:
         store.retire([EVENTS], key)
         result.changed = True
     result.files = len(kept)
-    stamp = None
+    note: dict[str, object] = {"stamp": None, "problems": result.problems}
     with suppress(InputError):  # a file that can't even be hashed keeps the events stale
-        stamp = _stamp(season)
-    write_atomically(_refresh_note(season), json.dumps({"stamp": stamp, "problems": result.problems}).encode())
+        note["stamp"] = _stamp(season)
+    write_atomically(_refresh_note(season), json.dumps(note).encode())
     return result
 
 

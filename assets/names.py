@@ -22,6 +22,15 @@ def asset_key(table: Table | str) -> dg.AssetKey:
     return dg.AssetKey([PREFIX, table if isinstance(table, str) else table.name])
 
 
+def partition_keys(season: Season) -> dict[dg.DynamicPartitionsDefinition, list[str]]:
+    """Those that the folders and the settings name. The held-out scenario is added once it exists."""
+    return {
+        VIDEO_PARTITIONS: list(season.videos),
+        SCENARIO_PARTITIONS: list(season.settings.scenarios),
+        BALL_PARTITIONS: list(season.ball_videos),
+    }
+
+
 @dataclass(frozen=True)
 class Workplace:
     """The assets' one resource. Without a `display`, progress goes to the run's log."""

@@ -54,9 +54,8 @@ def report(results: dict[str, dict]) -> None:
     print(f"Kit: {sum(right)} of {len(found)} right")
     outcomes = labels().completed[found.label].to_numpy()
     for word, value in (("yes", True), ("no", False)):
-        print(
-            f"Completed is {value}: {found.completed[outcomes == word].eq(value).sum()} of {(outcomes == word).sum()} right"
-        )
+        said = found.completed[outcomes == word]
+        print(f"Completed is {value}: {said.eq(value).sum()} of {len(said)} right")
 
     track = pd.concat(own[BALL_TRACK].to_pandas() for own in results.values())
     ball = pd.read_csv(LABELS / "ball.csv").merge(track, on=["video", "time_s"], suffixes=("_true", ""))

@@ -9,7 +9,7 @@ from typing import Any
 import dagster as dg
 import yaml
 
-from assets.names import BALL_PARTITIONS, PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS
+from assets.names import PREFIX, partition_keys
 from features.errors import UsageError
 from features.files import write_atomically
 from features.season import Season
@@ -42,14 +42,9 @@ def prepare(season: Season, instance: dg.DagsterInstance) -> None:
     for table in TABLES:
         season.store.prepare(table)
     season.store.remove_old_drafts()
-    known = {
-        VIDEO_PARTITIONS: season.videos,
-        SCENARIO_PARTITIONS: season.settings.scenarios,
-        BALL_PARTITIONS: season.ball_videos,
-    }
-    for partitions, keys in known.items():
+    for partitions, keys in partition_keys(season).items():
         with season.lock("/dagster"):
-            instance.add_dynamic_partitions(str(partitions.name), list(keys))
+            instance.add_dynamic_partitions(str(partitions.name), keys)
 
 
 def enter(season: Season) -> None:

@@ -8,7 +8,7 @@ import dagster as dg
 import msgspec
 
 from assets import event_files
-from assets.names import BALL_PARTITIONS, PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS, Workplace
+from assets.names import PREFIX, Workplace, partition_keys
 from assets.video import Video
 from features.errors import UsageError
 from features.files import signature
@@ -98,12 +98,7 @@ def _partition_requests(
     season: Season, instance: dg.DagsterInstance
 ) -> list[dg.AddDynamicPartitionsRequest | dg.DeleteDynamicPartitionsRequest]:
     requests: list[dg.AddDynamicPartitionsRequest | dg.DeleteDynamicPartitionsRequest] = []
-    present = {
-        VIDEO_PARTITIONS: season.videos,
-        SCENARIO_PARTITIONS: season.settings.scenarios,
-        BALL_PARTITIONS: season.ball_videos,
-    }
-    for partitions, keys in present.items():
+    for partitions, keys in partition_keys(season).items():
         known = set(instance.get_dynamic_partitions(str(partitions.name)))
         if new := [key for key in keys if key not in known]:
             requests.append(partitions.build_add_request(new))

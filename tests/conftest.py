@@ -63,4 +63,4 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def yolo_checkpoint(tmp_path_factory):
-    return train_yolo(tmp_path_factory.mktemp("yolo") / "club.pt", ["bench", "sports ball", "Person"], drawn_frame, 160)
+    return train_yolo(tmp_path_factory.mktemp("yolo") / "club.pt", ["bench", "sports ball", "Person"], drawn_frame, 350)

@@ -54,7 +54,7 @@ def label(detected=(), events=None, marks=(), reviewed=(), restarts=True, unknow
     passes = (
         Corrections(
             "v",
-            lambda start_s, _: {"start_x_px": ball_at(track, start_s).real, "is_replay": None},
+            lambda start_s, _: {"start_x_px": ball_at(track, start_s).real, "is_replay": None, "kit": None},
             periods,
             aligned,
             notes,

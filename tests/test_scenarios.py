@@ -9,6 +9,7 @@ import pytest
 from clips import write_clip
 
 from features.settings import Settings
+from features.spans import runs_of
 from orchestration.cli import main
 from orchestration.demo.match import invent_match
 from orchestration.demo.paperwork import annotation_csv, wyscout_json
@@ -69,7 +70,7 @@ def test_a_second_run_trains_nothing_and_a_test_label_retrains_nothing(season, c
     before = {path: path.stat().st_mtime_ns for path in season.glob("output/training/part-*")}
     with (season / f"annotations/{test_video}.csv").open("a") as sheet:
         sheet.write("7.5,7.7,shot,\n")
-    assert "Scenario held_out: passnet" in cli("run", season)[1]
+    assert "Scenario held_out: 8 updated" in cli("run", season)[1]
     assert {path: path.stat().st_mtime_ns for path in before} == before
 
 
@@ -97,7 +98,12 @@ def test_a_pinned_model_writes_the_passes_unless_its_features_differ(model, seas
     shutil.rmtree(season / "annotations")
     (season / "throughball.toml").write_text(f"[passes]\nmodel = '{version}'\n")
     assert cli("run", season, "--only", "passes")[0] == 0
-    assert set(table(season, "passes").model) == {version}
+    passes, predicted = table(season, "passes"), table(season, "predictions").query("model == @model")
+    assert (passes.model == version).all()
+    if model == "passnet":  # two epochs may teach it nothing, but its passes are its own runs of ones
+        assert (passes.video == predicted.video.iloc[0]).sum() == len(runs_of(predicted.predicted))
+    else:
+        assert len(passes) >= 4
     assert table(season, "base_passes").model.str.startswith("bundled").all()
     (season / "throughball.toml").write_text(f"[passes]\nmodel = '{version}'\n[inference]\nprecision = 'fp32'\n")
     status, printed = cli("run", season)

@@ -31,6 +31,7 @@ def train_yolo(path, names, example, steps):
     model = DetectionModel({**TINY_YOLO, "nc": len(names)}, verbose=False)
     model.args, model.names = get_cfg(), dict(enumerate(names))
     optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
     for _ in range(steps):
         pictures, labels = zip(*(example(rng) for _ in range(6)), strict=True)
         rows = torch.tensor(np.concatenate(labels), dtype=torch.float32)
@@ -43,6 +44,7 @@ def train_yolo(path, names, example, steps):
         optimiser.zero_grad()
         model.loss(batch)[0].sum().backward()
         optimiser.step()
+        schedule.step()
     model.criterion = model.args = None
     torch.save({"model": model, "train_args": {}}, path)
     return path

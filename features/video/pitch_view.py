@@ -50,15 +50,18 @@ def pitch_view(small: NDArray[np.uint8]) -> PitchView:
     pitch: Mask = cv2.fillConvexPoly(np.zeros_like(grass), cv2.convexHull(np.concatenate(outlines)), (255,))
     # In a wide view a player is at most a sixth of the picture tall; graphics are wide, but not this tall.
     large: Mask = cv2.morphologyEx(
-        pitch & ~grass, cv2.MORPH_OPEN, np.ones((height // 5 | 1, height // 16 | 1), np.uint8), borderValue=(0,)
+        cv2.subtract(pitch, grass),
+        cv2.MORPH_OPEN,
+        np.ones((height // 5 | 1, height // 16 | 1), np.uint8),
+        borderValue=(0,),
     )
-    clear: Mask = cv2.erode(pitch & ~large, np.ones((9, 9), np.uint8))
-    _, _, across, down, _ = cv2.connectedComponentsWithStats(clear & ~green)[2][1:].T
+    clear: Mask = cv2.erode(cv2.subtract(pitch, large), np.ones((9, 9), np.uint8))
+    _, _, across, down, _ = cv2.connectedComponentsWithStats(cv2.subtract(clear, green))[2][1:].T
     figures = int(((down >= np.maximum(across, 2)) & (down < height / 5)).sum())
     strips = pitch[:, ((np.arange(EDGE_COLUMNS) + 0.5) * width / EDGE_COLUMNS).astype(int)]
     top = np.where(strips.any(axis=0), strips.argmax(axis=0) / height, 1)
     return PitchView(
-        cv2.countNonZero(pitch & grass) / grass.size,
+        cv2.countNonZero(cv2.min(pitch, grass)) / grass.size,
         cv2.countNonZero(large) / grass.size,
         figures,
         top.astype(np.float32),

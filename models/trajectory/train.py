@@ -54,7 +54,7 @@ def train(features: Array, targets: Array, steps: int, seed: int, progress: Prog
         inputs[::2, :, SIDEWAYS] *= -1
         inputs[: BATCH // 2, :, KITS] *= -1
         wanted[: BATCH // 2, :, FIRST_KIT] = 1 - wanted[: BATCH // 2, :, FIRST_KIT]
-        # Real footage differs from the simulation in every feature, so each is stretched and shifted for a whole window.
+        # Real footage differs from the simulation, so each feature is stretched and shifted for a whole window.
         gain, shift = 0.15 * torch.randn(2, BATCH, 1, inputs.shape[2])
         with fast_training(inputs):
             logits = member(inputs * (1 + gain) + shift + 0.06 * torch.randn_like(inputs)).float()
