@@ -35,11 +35,12 @@ class Row:
 
     def number(self, column: str) -> float | None:
         """With a decimal point or comma. A frame number is whole, so there `1,250` is over a thousand."""
-        cell = self.cells.get(column, "").replace("\xa0", " ").replace("\u202f", " ")
-        if not cell:
+        if not (cell := ungrouped(self.cells.get(column, ""))):
             return None
         if column == "frame" and GROUPED.fullmatch(cell):
             return float(re.sub(r"\D", "", cell))
+        if re.fullmatch(r"[1-9],\d{3}", cell):
+            raise InputError(f"{self.where}: {cell!r} may mean thousands or decimals; save it without a separator")
         if not re.fullmatch(r"[+-]?(\d{1,9}[.,]?\d*|[.,]\d+)([eE][+-]?0?\d)?", cell):
             raise InputError(f"{self.where}: expected a number in `{column}`, got {cell[:40]!r}")
         return float(cell.replace(",", "."))
@@ -66,6 +67,15 @@ def read_rows(path: Path, *layouts: Layout) -> tuple[Layout, list[Row]] | None:
 def read_sheet_text(path: Path) -> str:
     data, encodings = read_bytes(path, LIMIT_MB), ["utf_8", "utf_16", "cp1252"]
     return str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best() or "")
+
+
+def ungrouped(cell: str) -> str:
+    """Without the thousands separators that can be nothing else: spaces, or a sign other than the decimal one."""
+    cell = cell.replace("\xa0", " ").replace("\u202f", " ")
+    grouped = GROUPED.match(cell)
+    if grouped and (grouped[1] in "' " or re.fullmatch(rf"(?!\{grouped[1]})[.,]\d+", cell[grouped.end() :])):
+        return cell.replace(grouped[1], "")
+    return cell
 
 
 def plain(word: str) -> str:

@@ -78,7 +78,7 @@ def tick(workplace: Workplace, context: dg.SensorEvaluationContext) -> dg.Sensor
         if len(works) < MOST_RUNS_A_TICK and time.monotonic() - started < _MOST_PLANNING_S and not active[key]:
             works += _work_for(season, key)
             cursor.handled[key] = wanted[key]
-    kills_left = {key: entry for key, entry in cursor.kills.items() if key in wanted}
+    kills_left = {key: entry for key, entry in cursor.kills.items() if key in looks and entry[1] > time.time() - 86400}
     return dg.SensorResult(
         run_requests=[_run_request(work) for work in works],
         cursor=msgspec.json.encode(

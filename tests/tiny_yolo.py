@@ -15,10 +15,10 @@ TINY_YOLO = {
 def drawn_frame(rng, height=96, width=96):
     """A red player and a white ball on grass, and their (class, x, y, width, height) as shares of the picture."""
     picture = np.full((height, width, 3), (70, 130, 50), np.uint8)
-    (x, ball_x), (y, ball_y) = rng.integers([[16, 56], [24, 16]], [[36, 84], [72, 80]]).tolist()
+    (x, ball_x), (y, ball_y) = rng.integers([[16, 60], [24, 16]], [[36, 82], [72, 80]]).tolist()
     picture[y - 18 : y + 18, x - 8 : x + 8] = (200, 30, 30)
-    cv2.circle(picture, (ball_x, ball_y), 9, (255, 255, 255), -1)
-    return picture, np.array([[2, x, y, 16, 36], [1, ball_x, ball_y, 19, 19]]) / [1, width, height, width, height]
+    cv2.circle(picture, (ball_x, ball_y), 13, (255, 255, 255), -1)
+    return picture, np.array([[2, x, y, 16, 36], [1, ball_x, ball_y, 27, 27]]) / [1, width, height, width, height]
 
 
 def train_yolo(path, names, example, steps):

@@ -14,8 +14,8 @@ from features.geometry.camera import Places
 from features.geometry.scene import Floats, Scene, interpolate
 
 NEAREST_PLAYERS = 3
-FEATURES = 82
-SIDEWAYS, KITS = slice(58, 78), slice(78, FEATURES)
+FEATURES = 86
+SIDEWAYS, KITS = slice(58, 80), slice(78, FEATURES)
 """The features that change sign when the picture is mirrored, and when the two kits swap."""
 _FAR_BODIES = 15.0
 _ODD_KIT = 0.15
@@ -25,6 +25,7 @@ _ODD_KIT = 0.15
 class _Columns:
     plain: list[Any] = field(default_factory=list)
     sideways: list[Any] = field(default_factory=list)
+    both: list[Any] = field(default_factory=list)
     kits: list[Any] = field(default_factory=list)
 
     def vectors(self, *vectors: Places) -> None:
@@ -71,7 +72,7 @@ def trajectory_features(scene: Scene, track: BallTrack, lateness: Floats | float
     ]
     _add_players(columns, scene, ball, body, heading)
     _add_pitch_edge(columns, scene, ball, body, heading)
-    return np.column_stack(columns.plain + columns.sideways + columns.kits).astype(np.float32)
+    return np.column_stack(columns.plain + columns.sideways + columns.both + columns.kits).astype(np.float32)
 
 
 def _add_players(columns: _Columns, scene: Scene, ball: Places, body: Floats, heading: Places) -> None:
@@ -96,6 +97,13 @@ def _add_players(columns: _Columns, scene: Scene, ball: Places, body: Floats, he
         columns.plain.append(is_odd[frames, slot])
         columns.vectors(is_odd[frames, slot] * offsets[frames, slot] / 2)
     columns.kits.append((sides * np.exp(-np.abs(offsets - 0.2j))).sum(axis=1))
+    # Each team, and its last player, stands nearer its own goal. That tells the way of attack, and whose a keeper is.
+    in_kit = present & ~is_odd
+    spread = in_kit * (offsets - ((in_kit * offsets).sum(axis=1) / np.maximum(in_kit.sum(axis=1), 1))[:, None])
+    lean = np.convolve((sides * spread).sum(axis=1) / np.maximum(np.abs(spread).sum(axis=1), 1), np.ones(5) * 0.6)[2:-2]
+    for own, way, toward in ((columns.both, 1, lean.real), (columns.kits, 1j, lean.imag)):
+        along_way = (spread / way).real
+        own += [toward, (sides[frames, along_way.argmax(axis=1)] - sides[frames, along_way.argmin(axis=1)]) / 2]
 
     steady_feet, to_bodies = scene.camera.steady(scene.feet), scene.camera.scale / body
     # A player's reach is centred a little above the feet.

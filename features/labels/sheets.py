@@ -6,7 +6,7 @@ from pathlib import Path
 
 from features.errors import InputError
 from features.labels.annotations import Annotations, Mark, MarkKind, check_span, checked, spans_between
-from features.sheet import GROUPED, Layout, Row, plain, read_rows
+from features.sheet import GROUPED, Layout, Row, plain, read_rows, ungrouped
 from features.spans import Span
 
 LIST_GAP_S = 30.0
@@ -64,14 +64,11 @@ def _decimal_sign(cell: str) -> list[str]:
 
 
 def _seconds(row: Row, column: str, decimal_signs: set[str]) -> float | None:
-    cell = row.cells[column].replace("\xa0", " ").replace("\u202f", " ")
+    cell = row.cells[column]
     if cell.lower() in ("", "-", "na", "n/a", "nan", "null", "none"):
         return None
-    grouped = GROUPED.match(cell)
-    number = cell
-    if grouped and (grouped[1] in "' " or re.fullmatch(rf"(?!\{grouped[1]})[.,]\d+", cell[grouped.end() :])):
-        number = cell.replace(grouped[1], "")
-    elif grouped and grouped.end() == len(cell) and decimal_signs and grouped[1] not in decimal_signs:
+    number = ungrouped(cell)
+    if (grouped := GROUPED.fullmatch(number)) and decimal_signs and grouped[1] not in decimal_signs:
         raise InputError(
             f"{row.where}: {cell!r} may mean thousands or decimals, as other rows use the other decimal sign. "
             "Save the times without a thousands separator"

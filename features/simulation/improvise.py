@@ -25,14 +25,23 @@ class Improviser:
     def play(self, start_s: float, end_s: float) -> list[Touch]:
         """Touches from `start_s` until past `end_s`, or until a shot stops play."""
         time_s, height = start_s, 0.0
-        carrier: int | None = int(np.abs(self.players_at(start_s) - self.focus_at(start_s)).argmin())
+        focus = self.focus_at(start_s)
+        # Shots are rare, so play near a goal mostly starts with the attackers.
+        barred = self.shoots and abs(focus.real) > HALF_LENGTH_M - 30 and self.rng.random() < 0.85
+        defenders = barred * (self.teams == self._defending(focus, start_s))
+        carrier: int | None = int((np.abs(self.players_at(start_s) - focus) + 100 * defenders).argmin())
         while carrier is not None and time_s < end_s:
             first_time = self.rng.random() < (0.6 if height else 0.27)
             if not first_time:
                 time_s, height = self._dribble(carrier, time_s, height), 0.0
             place = self._at_feet(carrier, time_s)
             goal = complex(np.copysign(HALF_LENGTH_M, place.real))
-            if self.shoots and self.rng.random() < np.interp(abs(goal - place), [1, 2, 18, 32], [0, 0.75, 0.5, 0]):
+            attacks = self.teams[carrier] != self._defending(place, time_s)
+            if (
+                self.shoots
+                and attacks
+                and self.rng.random() < np.interp(abs(goal - place), [1, 2, 18, 32], [0, 0.75, 0.5, 0])
+            ):
                 carrier, time_s, height = self._shoot(Touch(time_s, place, "shot", False, height, carrier), goal)
             else:
                 carrier, time_s, height = self._release(
@@ -41,6 +50,10 @@ class Improviser:
         if carrier is not None:
             self._touches.append(Touch(time_s, self._at_feet(carrier, time_s), "hidden", player=carrier))
         return [t if t.player is None else replace(t, team=int(self.teams[t.player])) for t in self._touches]
+
+    def _defending(self, place: complex, time_s: float) -> int:
+        """The team of the last player toward the nearer goal: its keeper."""
+        return int(self.teams[(self.players_at(time_s).real * np.sign(place.real)).argmax()])
 
     def _at_feet(self, player: int, time_s: float) -> complex:
         now = self.players_at(time_s)[player]
@@ -73,7 +86,8 @@ class Improviser:
                 * np.where(mates, 1, 0.15)
             )  # fmt: skip
             weights[carrier] = 0
-            weights[np.abs(self.players_at(time_s).real).argmax()] *= 0.3  # few passes go to the keeper
+            keeper = np.abs(self.players_at(time_s).real).argmax()
+            weights[keeper] *= 0.6 if mates[keeper] else 4  # an overhit ball is the keeper's
             receiver = int(rng.choice(len(weights), p=weights / weights.sum()))
             speed = min(6 + 0.33 * distances[receiver], 18) * rng.lognormal(-0.03, 0.28)
             duration = max(distances[receiver] / speed, 0.35)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from features.tables.store import fingerprint
 from models.classifiers.designs import DESIGNS, Design
 from models.classifiers.examples import Array, Example
 from models.networks.graph import Weights
-from models.trajectory.base import bundled_min_confidence, kicks_by_camera_shot, segment_scores
+from models.trajectory.base import kicks_by_camera_shot, segment_scores
+from models.trajectory.events import MIN_CONFIDENCE
 from models.trajectory.scores import HEADS, IN_PASS, TrajectoryModel
 from models.weights_file import load_weights, model_file, save_weights
 
@@ -30,7 +31,7 @@ class Classifier:
     stride: int
     threshold: float = 0.5
     """On the frame score: Youden's, from validation data."""
-    min_confidence: float = field(default_factory=bundled_min_confidence)
+    min_confidence: float = MIN_CONFIDENCE
     """On a trajectory model's kicks."""
 
     def scores(self, example: Example) -> Array:

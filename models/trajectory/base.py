@@ -15,7 +15,7 @@ from features.settings import PassSettings
 from features.tables.schemas import BASE_SCORES
 from features.tables.table import numbers
 from features.video.picture import FPS
-from models.trajectory.events import find_kicks
+from models.trajectory.events import MIN_CONFIDENCE, find_kicks
 from models.trajectory.scores import FIRST_KIT, HEADS, TrajectoryModel
 from models.weights_file import TRAJECTORY, load_weights
 
@@ -30,8 +30,9 @@ def model_name() -> str:
 
 
 @cache
-def bundled_min_confidence(kind: str = "pass") -> float:
-    return float(load_weights(TRAJECTORY, "trajectory")[1]["min_confidence"][kind])
+def least_completed() -> float:
+    """A pass whose `completed` score is lower has failed."""
+    return float(load_weights(TRAJECTORY, "trajectory")[1]["least_completed"])
 
 
 @cache
@@ -82,10 +83,10 @@ def base_scores_table(frames: pa.Table, detections: pa.Table, ball_track: pa.Tab
 
 
 def base_passes_table(frames: pa.Table, base_scores: pa.Table, settings: PassSettings) -> pa.Table:
-    found = kicks_in(frames, base_scores, settings.min_confidence or bundled_min_confidence())
+    found = kicks_in(frames, base_scores, settings.min_confidence or MIN_CONFIDENCE)
     return detected_table(frames, found, model_name())
 
 
 def base_shots_table(frames: pa.Table, base_scores: pa.Table) -> pa.Table:
     """With the columns of `base_passes`."""
-    return detected_table(frames, kicks_in(frames, base_scores, bundled_min_confidence("shot"), "shot"), model_name())
+    return detected_table(frames, kicks_in(frames, base_scores, MIN_CONFIDENCE, "shot"), model_name())

@@ -13,9 +13,10 @@ from features.geometry.scene import NOWHERE, Floats, Scene
 from features.passes import ball_at
 from features.tables.table import numbers
 from features.video.picture import FPS
+from models.trajectory.base import least_completed
 
-_SURE = 0.58
-"""A kit or an outcome less likely than this is left unknown."""
+_SURE_KIT = 0.55
+"""A kit less likely than this is left unknown."""
 _REACH_BODIES = 2.0
 
 
@@ -37,10 +38,15 @@ class KickContext:
         for index, frame in enumerate(start.astype(int).tolist()):
             shot, scene = self._scenes[shots[frame]]
             flight = slice(min(frame + 1, shot.stop - 1), min(max(int(end[index]), frame + 2), shot.stop))
-            side, outcome = _decide(first_kit[flight]), _decide(arrives[flight])
-            side = side if scene.kit_names else 0
+            is_first = float(first_kit[flight].mean())
+            side = (is_first >= _SURE_KIT) - (is_first <= 1 - _SURE_KIT) if scene.kit_names else 0
+            outcome = 1 if arrives[flight].mean() >= least_completed() else -1
             # A pass that the camera leaves, or the video ends on, has no outcome.
-            outcome = outcome if side and start[index] < end[index] < shot.stop - 1.5 else 0
+            outcome = (
+                outcome
+                if scene.kit_names and np.isfinite(is_first) and start[index] < end[index] < shot.stop - 1.5
+                else 0
+            )
             kits.append(scene.kit_names[side < 0] if scene.kit_names and side else None)
             completed.append(outcome > 0 if outcome else None)
             passers.append(_player_at(scene, start[index] - shot.start, ball_from[index], side))
@@ -59,12 +65,6 @@ class KickContext:
     @cached_property
     def _scenes(self) -> list[tuple[slice, Scene]]:
         return list(scenes(self.frames, self.detections, with_kits=True))
-
-
-def _decide(probabilities: Floats) -> int:
-    """1 for yes, -1 for no, and 0 for unknown."""
-    mean = float(np.mean(probabilities))
-    return (mean >= _SURE) - (mean <= 1 - _SURE)
 
 
 def _player_at(scene: Scene, frame: float, ball: complex, side: int) -> complex:

@@ -21,13 +21,13 @@ def episode(game: MetricaGame, period_s: tuple[float, float], rng: Generator) ->
     """Features (frames, FEATURES) and targets (frames, heads) from within `period_s`; NaN targets are unknown."""
     draw = rng.random()
     live = (game.times_s > period_s[0] + 10) & (game.times_s < period_s[1] - 15) & np.isfinite(game.ball)
-    if draw > 0.67:  # A match has only two dozen shots, so a third of the episodes improvise near a goal.
+    if draw > 0.62:  # A match has only two dozen shots, so many of the episodes improvise near a goal.
         live &= np.abs(game.ball.real) > HALF_LENGTH_M - 28
     start_s = rng.choice(game.times_s[live]) - rng.uniform(0, 6)
     # Other teams play a little faster or slower, and sampled pictures aren't evenly spaced.
     frames = np.arange(WINDOW_FRAMES) + rng.normal(0, rng.choice([0, 0.05]), WINDOW_FRAMES)
     times_s = start_s + frames / FPS * rng.uniform(0.92, 1.15)
-    play = game.as_played(times_s, rng) if draw < 0.4 else game.improvised(times_s, rng)
+    play = game.as_played(times_s, rng) if draw < 0.38 else game.improvised(times_s, rng)
     return view(play, rng), targets(play)
 
 

@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 from features.video.picture import FPS
 from models.trajectory.scores import HEADS
 
+MIN_CONFIDENCE = 0.5
+"""A kick is reported when it is more likely than not."""
+_CALIBRATION = 0.8  # a power, from held-out simulated play; the recipe prints how well it holds
 _REACH = 2  # frames on each side of a peak whose kick probability belongs to it
 _MAX_PASS_FRAMES = 6 * FPS
 _HEADS_OF = {"pass": ("kick", "shot", "in_pass"), "shot": ("shot", "kick", "in_shot")}
@@ -20,16 +23,18 @@ def find_kicks(scores: NDArray[np.float32], min_confidence: float, kind: str = "
     heads = dict(zip(HEADS, np.nan_to_num(scores).T.astype(float), strict=True))
     kick, rival, in_pass = (heads[name] for name in _HEADS_OF[kind])
     arrival = heads["arrival"] * (kind == "pass")
-    left, kicks = kick.copy(), []
+    left, kicks, least = kick.copy(), [], min_confidence ** (1 / _CALIBRATION)
     for peak in np.argsort(-kick, kind="stable"):
-        if kick[peak] < min_confidence / (2 * _REACH + 1):
+        if kick[peak] < least / (2 * _REACH + 1):
             break
         if left[peak]:
             frames = np.arange(max(peak - _REACH, 0), min(peak + _REACH + 1, len(kick)))
             # A second peak two frames away is a first-time pass, and keeps its own share.
             frames = frames[(np.abs(frames - peak) < _REACH) | (kick[frames] <= kick[(frames + peak) // 2])]
-            if left[frames].sum() >= max(min_confidence, rival[frames[np.abs(frames - peak) < _REACH]].sum()):
-                kicks.append((np.average(frames, weights=left[frames] ** 2), min(left[frames].sum(), 1.0)))
+            if left[frames].sum() >= max(least, rival[frames[np.abs(frames - peak) < _REACH]].sum()):
+                kicks.append(
+                    (np.average(frames, weights=left[frames] ** 2), min(left[frames].sum(), 1.0) ** _CALIBRATION)
+                )
             left[frames] = 0
     kicks.sort()
     limits = [start for start, _ in kicks[1:]] + [float(len(kick))]

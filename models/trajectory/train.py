@@ -17,7 +17,7 @@ from features.video.picture import FPS
 from models.fitting import fast_training, fit
 from models.networks.graph import Weights
 from models.trajectory.episodes import Array, episode
-from models.trajectory.events import find_kicks
+from models.trajectory.events import MIN_CONFIDENCE, find_kicks
 from models.trajectory.network import TrajectoryNetwork
 from models.trajectory.scores import FIRST_KIT, HEADS, IN_PASS, WINDOW_FRAMES, TrajectoryModel
 from models.weights_file import save_weights
@@ -67,18 +67,19 @@ def train(features: Array, targets: Array, steps: int, seed: int, progress: Prog
     return {name: value.numpy() for name, value in network.state_dict().items()}
 
 
-def choose_threshold(scores: list[Array], targets: list[Array], kind: str) -> tuple[float, float]:
-    """The confidence with the best event F1 at ±0.5 s on held-out episodes, and that F1."""
-    thresholds = np.arange(25, 80, 5) / 100
-    right, total = np.zeros((2, len(thresholds)))
+def event_f1(scores: list[Array], targets: list[Array], kind: str) -> float:
+    """At ±0.5 s."""
+    right = total = 0
     for own, wanted in zip(scores, targets, strict=True):
-        true, found = find_kicks(wanted, 0.5, kind)[:, 0], find_kicks(own, thresholds[0], kind)
-        for index, threshold in enumerate(thresholds):
-            claims = found[found[:, 2] >= threshold, 0]
-            right[index] += len(match_times(claims / FPS, true / FPS, 0.5)[0])
-            total[index] += len(claims) + len(true)
-    f1 = 2 * right / np.maximum(total, 1)
-    return float(thresholds[f1.argmax()]), float(f1.max())
+        claims, true = (find_kicks(values, MIN_CONFIDENCE, kind)[:, 0] for values in (own, wanted))
+        right, total = right + len(match_times(claims / FPS, true / FPS, 0.5)[0]), total + len(claims) + len(true)
+    return 2 * right / max(total, 1)
+
+
+def least_completed(scores: list[Array], targets: list[Array]) -> float:
+    """The score below which as many passes fall as really fail, so that a completion rate is right on average."""
+    said, true = (np.concatenate(values)[:, HEADS.index("completed")] for values in (scores, targets))
+    return round(float(np.quantile(said[np.isfinite(true)], 1 - np.nanmean(true))), 2)
 
 
 def reliability(scores: list[Array], targets: list[Array]) -> str:
@@ -112,9 +113,10 @@ def main() -> None:
         held_out = make_episodes(game, VALIDATION_S, min(args.episodes, 1500), args.seed, progress)
     model, known = TrajectoryModel(weights), np.isfinite(held_out[1][..., IN_PASS]).all(axis=1)
     scores, targets = [model(inputs.astype(np.float32)) for inputs in held_out[0][known]], list(held_out[1][known])
-    chosen = {kind: choose_threshold(scores, targets, kind) for kind in ("pass", "shot")}
-    save_weights(args.out, "trajectory", weights, min_confidence={kind: best[0] for kind, best in chosen.items()})
-    print(f"Held-out simulated episodes. Least confidence and event F1: {chosen}")
+    save_weights(args.out, "trajectory", weights, least_completed=least_completed(scores, targets))
+    print(
+        "Event F1 on held-out simulated episodes:", {kind: event_f1(scores, targets, kind) for kind in ("pass", "shot")}
+    )
     print(f"Confidence and share right: {reliability(scores, targets)}")
 
 
