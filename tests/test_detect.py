@@ -84,4 +84,4 @@ def test_event_f1_on_the_real_clips(real_data, cli, tmp_path):
         for key, rows in true.groupby("video")
     )
     # A claim in a doubtful stretch counts as false here, so this is stricter than the documented figure.
-    assert 2 * right / (len(passes) + len(true)) >= 0.75
+    assert 2 * right / (len(passes) + len(true)) >= 0.78

@@ -103,7 +103,7 @@ def _closeness(centres: Floats, points: Floats, width: float) -> Floats:
 def _name(lab: Floats, *, lighter: bool) -> str:
     chroma = complex(lab[1], lab[2])
     is_tint = 95 < np.angle(chroma, deg=True) % 360 < 185 and abs(chroma) < 32
-    if abs(chroma) < 8 or is_tint:
+    if abs(chroma) < (11 if lab[0] > 65 else 8) or is_tint:
         return "white" if lab[0] > (45 if lighter else 65) else "black"
     rgb = cv2.cvtColor(lab.astype(np.float32).reshape(1, 1, 3), cv2.COLOR_Lab2RGB)
     hue = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)[0, 0, 0]

@@ -16,7 +16,7 @@ from features.files import bucket_of, move, replacing
 from features.tables.table import REAL, Table
 
 _FINGERPRINT, _FORMAT = b"throughball.fingerprint", b"throughball.format_version"
-_ROWS = 2**17
+_GROUP_BYTES = 2**21  # writing a row group takes several times its size in memory
 _NO_ROWS = "schema.parquet"
 
 
@@ -32,8 +32,9 @@ def write_parquet(path: Path, table: Table, rows: pa.Table, footer: dict[bytes, 
     # Splitting floats by byte puts their zeros together, which halves the embeddings.
     floats = {f"{c.name}.list.element": "BYTE_STREAM_SPLIT" for c in table.columns if pa.types.is_list(c.type)}
     floats |= {c.name: "BYTE_STREAM_SPLIT" for c in table.columns if c.type == REAL}
+    group = max(len(rows) * _GROUP_BYTES // max(rows.nbytes, 1), 1000)
     pq.write_table(
-        stamped, path, compression="zstd", use_dictionary=words, column_encoding=floats, row_group_size=_ROWS
+        stamped, path, compression="zstd", use_dictionary=words, column_encoding=floats, row_group_size=group
     )
 
 
