@@ -15,6 +15,7 @@ from pathlib import Path
 import dagster as dg
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from assets.names import Workplace
 from benchmarks.cluster import differences
@@ -60,7 +61,7 @@ def kills(scratch: Path) -> None:
         if trial % 2:  # parts without a fingerprint, which the run must replace under the reader's eyes
             shutil.copytree(clean / "output", season / "output")
             for part in season.glob("output/*/part-5.parquet"):
-                pd.read_parquet(part).to_parquet(part)
+                pq.write_table(pq.read_table(part).replace_schema_metadata(None), part)
         finished.clear()
         (reader := threading.Thread(target=read_on)).start()
         with subprocess.Popen(

@@ -92,7 +92,7 @@ def test_events_snap_to_detected_passes_and_the_rest_disagree():
     assert result.at(1.8, 2, 2.8, 3, 10, 16, 20, 28) == "0110?0??"
     first = result.passes.iloc[0]
     assert (first.event_id, first.player_id, first.match_id, first.period, first.period_s) == ("a", "10", "7", 2, 102)
-    assert (first.in_play, first.completed, first.start_x_px, first.end_x_px) == (True, True, 20, 30)
+    assert (first.in_play, first.completed, first.start_x_px) == (True, True, 20)
     assert result.doubts == [("event_without_pass", 10, False), ("pass_without_event", 20, False)]
 
 

@@ -73,8 +73,10 @@ export class Overlay {
   isOn = false;
 
   draw(video, now, redraw) {
-    const canvas = byId("overlay"), { videoWidth, videoHeight } = byId("video");
-    [canvas.width, canvas.height] = [1280, (1280 * videoHeight) / (videoWidth || 1)];
+    const canvas = byId("overlay"), picture = byId("video"), pen = canvas.getContext("2d");
+    [canvas.width, canvas.height] = [picture.videoWidth, picture.videoHeight];
+    // After quick seeks a browser can leave an earlier picture on screen, so a paused one is drawn here.
+    if (picture.paused && canvas.width) pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
     if (!this.isOn) return;
     const from_s = Math.floor(now / OVERLAY_S) * OVERLAY_S, name = `${from_s} ${video}`;
     if (this.name !== name) {
@@ -82,8 +84,8 @@ export class Overlay {
       request("overlay", { video, from_s }).then((found) => this.name === name && ((this.found = found), redraw()));
     }
     if (!this.found?.ball.length) return;
-    const pen = canvas.getContext("2d"), zoom = 1280 / this.found.width_px[0];
-    pen.scale(zoom, zoom);
+    const scale = canvas.width / this.found.width_px[0], zoom = 1280 / this.found.width_px[0];
+    pen.scale(scale, scale);
     [pen.strokeStyle, pen.lineWidth] = ["#fff9", 1.5 / zoom];
     for (const { frame, x_px, y_px, width_px, height_px } of this.found.players) {
       if (frame === Math.round(now * FPS)) pen.strokeRect(x_px - width_px / 2, y_px - height_px / 2, width_px, height_px);

@@ -4,6 +4,7 @@ import { byId, request, url } from "./shared.js";
 
 const INSIDE_S = 0.002; // seeking to a picture's exact time can land on the one before
 const LONGEST_STEP_S = 1.5;
+const MOST_DRAWS = 120;
 
 export class Player {
   shown = 0;
@@ -18,7 +19,12 @@ export class Player {
       onPicture();
     };
     this.video.requestVideoFrameCallback(presented);
-    this.video.onplay = this.video.onpause = () => (byId("play").textContent = this.video.paused ? "Play" : "Pause");
+    this.video.onplay = this.video.onpause = this.video.onseeked = () => {
+      byId("play").textContent = this.video.paused ? "Play" : "Pause";
+      onPicture();
+    };
+    this.video.onseeking = () => (this.hasSought = true);
+    this.video.ontimeupdate = () => (this.hasSought &&= this.video.paused);
     this.video.onerror = () => this.query.encoded || this.open({ ...this.query, encoded: 1 });
   }
 
@@ -50,23 +56,35 @@ export class Player {
     this.video.paused ? this.play() : this.video.pause();
   }
 
-  // The picture's time, once any seek has reached the screen.
+  // The picture's time, once any seek has reached the screen. That can be some draws after the seek has ended.
   async settled() {
     while (this.video.seeking) await new Promise((resume) => this.video.addEventListener("seeked", resume, { once: true }));
-    const picture = new VideoFrame(this.video); // asked directly, as the callback that sets `shown` can come late
-    this.shown = picture.timestamp / 1e6;
-    picture.close();
-    return this.shown;
+    if (this.hasSought && this.video.paused) {
+      const { currentTime } = this.video, due = (await this.timesNear(currentTime)).findLast((t) => t <= currentTime);
+      for (let draws = 0; draws < MOST_DRAWS && Math.abs(this.onScreen() - due) > INSIDE_S; draws++) await new Promise(requestAnimationFrame);
+    }
+    this.hasSought = false;
+    return (this.shown = this.onScreen());
   }
 
-  // By the file's own picture times, as the rate may vary.
+  onScreen() {
+    const picture = new VideoFrame(this.video), seconds = picture.timestamp / 1e6;
+    picture.close();
+    return seconds;
+  }
+
+  // The file's own picture times, as the rate may vary.
+  async timesNear(seconds) {
+    if (!(Math.abs(seconds - this.timesAround) < 2 && this.times.length)) {
+      [this.times, this.timesAround] = [await request("pictures", { ...this.query, around_s: seconds.toFixed(3) }), seconds];
+    }
+    return this.times;
+  }
+
   async step(direction) {
     this.video.pause();
-    const now = await this.settled();
-    if (!(Math.abs(now - this.timesAround) < 2 && this.times.length)) {
-      [this.times, this.timesAround] = [await request("pictures", { ...this.query, around_s: now.toFixed(3) }), now];
-    }
-    const next = direction > 0 ? this.times.find((t) => t > now + INSIDE_S) : this.times.findLast((t) => t < now - INSIDE_S);
+    const now = await this.settled(), times = await this.timesNear(now);
+    const next = direction > 0 ? times.find((t) => t > now + INSIDE_S) : times.findLast((t) => t < now - INSIDE_S);
     if (next !== undefined) this.video.currentTime = next + INSIDE_S;
   }
 }

@@ -25,7 +25,7 @@ const selected = () => rows.find((row) => row.id === selectedId);
 function draw() {
   if (!marks) return;
   const now = player.shown, row = selected();
-  if (now >= pauseAt && !player.video.seeking) {
+  if (now >= pauseAt && Math.abs(player.video.currentTime - now) < 0.3) {
     pauseAt = Infinity;
     player.video.pause();
   }
