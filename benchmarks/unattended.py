@@ -120,7 +120,7 @@ def review(scratch: Path) -> None:
     (root / "videos/video.mp4").symlink_to(looped(joined(scratch), 7200))
     season, half = Season(root), Season(scratch / "half").store
     for table in (t for t in VIDEO_TABLES if t.name in ("videos", "frames", "base_scores", "passes", "shots")):
-        rows = half.read(table, "video").to_pandas()
+        rows = half.read(table, "video").to_pandas().drop(columns="grass_top", errors="ignore")
         times = [name for name in ("time_s", "until_s", "start_s", "end_s") if name in rows]
         rows = pd.concat([rows.assign(**{name: rows[name] + 2700 * n for name in times}) for n in range(3)])
         rows = (

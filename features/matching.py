@@ -12,12 +12,12 @@ def match_times(
     With `most` there are as many pairs as there can be, as scoring wants. Without it, a moment stays single
     rather than push a chain of good pairs apart.
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
     mine, theirs = np.asarray(first, float), np.asarray(second, float)
     if not len(mine) or not len(theirs):
         return np.empty(0, np.intp), np.empty(0, np.intp)
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
     order, reach_s = np.argsort(theirs, kind="stable"), tolerance_s + 1e-6
     low, high = np.searchsorted(theirs[order], mine - reach_s), np.searchsorted(theirs[order], mine + reach_s, "right")
     each = np.arange(len(mine))

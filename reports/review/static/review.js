@@ -175,15 +175,17 @@ async function open() {
   if (!videos.length) throw new Error("The season has no videos.");
   document.title = `${video} · ${season}`;
   byId("videos").append(...videos.map((key) => new Option(key, key, false, key === video)));
+  const opening = player.open({ video });
   marks = new Marks(video, await request("review", { video }));
   const first = marks.rows.find((row) => row.state === "open");
   selectedId = first?.id;
   list();
-  await player.open({ video });
+  await opening;
   if (first) {
     player.seek(first.start_s - LEAD_S);
     pauseAt = (first.end_s ?? first.start_s + 2) + LAG_S;
   }
 }
 
-open().catch((error) => showProblem(error.message));
+// Keys that are pressed meanwhile wait for it.
+queue = open().catch((error) => showProblem(error.message));
