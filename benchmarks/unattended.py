@@ -128,6 +128,7 @@ def review(scratch: Path) -> None:
             if times
             else rows[:1].assign(content_hash=season.hash_of(season.video_file("video")))
         )
+        rows = rows[: {"passes": 950, "shots": 50}.get(table.name)]
         season.store.write(table, "video", table.from_frame(rows), "made up")
     with served("review", root) as url, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
