@@ -1,5 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
-BIN := .venv/bin
+BIN := $(CURDIR)/.venv/bin
+FOLDERS := assets features models orchestration reports
+LINKS := build/linked
 
 .PHONY: demo test lint install
 
@@ -12,8 +14,11 @@ test: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	@# mypy and import-linter don't follow an editable install's mapping, so links give them the installed layout.
+	rm -rf $(LINKS)/throughball && mkdir -p $(LINKS)/throughball
+	ln -s $(abspath $(wildcard throughball/*) $(FOLDERS)) $(LINKS)/throughball
+	cd $(LINKS) && $(BIN)/mypy --config-file $(CURDIR)/pyproject.toml
+	cd $(LINKS) && $(BIN)/lint-imports --no-cache --config $(CURDIR)/pyproject.toml
 
 install: .venv/.installed
 

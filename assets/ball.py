@@ -5,26 +5,26 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.ball_parts import BallSet, BallVideo
-from assets.feature_settings import embedding_settings
-from assets.recipe import Recipe
-from assets.table_asset import table_assets
-from features.errors import InputError, ThroughballError
-from features.progress import Progress
-from features.season import Season
-from features.tables.ball_schemas import BALL_PATCHES, BALL_POSITIONS, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
-from features.tables.store import Store, fingerprint
-from features.tables.table import Table
+from throughball.assets.ball_parts import BallSet, BallVideo
+from throughball.assets.feature_settings import embedding_settings
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_assets
+from throughball.errors import InputError, ThroughballError
+from throughball.plumbing.progress import Progress
+from throughball.season_folder import SeasonFolder
+from throughball.tables.ball_schemas import BALL_PATCHES, BALL_POSITIONS, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
+from throughball.tables.store import Store, fingerprint
+from throughball.tables.table import Table
 
 if TYPE_CHECKING:
-    from features.ball.sources import Source
+    from throughball.features.ball.sources import Source
 
 _CANDIDATES_VERSION = 1
 
 
-def _sources(season: Season) -> dict[str, "Source"]:
+def _sources(season: SeasonFolder) -> dict[str, "Source"]:
     """By the fingerprint of what their patches are made from."""
-    from features.ball.sources import find_sources
+    from throughball.features.ball.sources import find_sources
 
     radii_px = season.settings.ball.radii_px
     return {
@@ -41,7 +41,7 @@ def _patch_inputs(part: BallSet) -> object:
 
 
 def _patches(part: BallSet, _: list[Table], progress: Progress) -> dict[Table, pa.Table]:
-    from features.ball.data_set import ball_patches_table, read_reviewed_labels
+    from throughball.features.ball.data_set import ball_patches_table, read_reviewed_labels
 
     season, cache = part.season, Store(part.season.state / "parsed")
     if not (sources := _sources(season)):
@@ -63,12 +63,12 @@ def _patch_facts(rows: pa.Table) -> dict[str, Any]:
     return {f"{row['split']}: {row['label'] or 'unlabelled'}": row["count_all"] for row in groups.to_pylist()}
 
 
-def _network_inputs(season: Season) -> object:
+def _network_inputs(season: SeasonFolder) -> object:
     return season.settings.ball.network_steps, embedding_settings(season)
 
 
 def _compare(part: BallSet, _: list[Table], progress: Progress) -> dict[Table, pa.Table]:
-    from models.ball.comparison import comparison_tables
+    from throughball.models.ball.comparison import comparison_tables
 
     return comparison_tables(part.read(BALL_PATCHES), part.season.settings, part.season.models_folder, progress)
 
@@ -86,8 +86,8 @@ def _position_inputs(video: BallVideo) -> object:
 
 
 def _positions(video: BallVideo, _: list[Table], progress: Progress) -> dict[Table, pa.Table]:
-    from models.ball.positions import ball_positions_table
-    from models.ball.recognisers import Recogniser
+    from throughball.models.ball.positions import ball_positions_table
+    from throughball.models.ball.recognisers import Recogniser
 
     season, settings = video.season, video.season.settings
     patches = BallSet(season).read(BALL_PATCHES)

@@ -2,20 +2,20 @@
 
 from pathlib import Path
 
-from assets.names import BALL_PARTITIONS
-from assets.recipe import WHOLE, Part
-from features.errors import InputError
-from features.season import Season
-from features.tables.ball_schemas import BALL_PATCHES, BALL_POSITIONS, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
-from features.tables.table import Table
-from features.video.discover import only_file
+from throughball.assets.names import BALL_PARTITIONS
+from throughball.assets.recipe import WHOLE, Part
+from throughball.errors import InputError
+from throughball.features.video.discover import only_file
+from throughball.season_folder import SeasonFolder
+from throughball.tables.ball_schemas import BALL_PATCHES, BALL_POSITIONS, DESCRIPTOR_COMPARISON, PATCH_VERDICTS
+from throughball.tables.table import Table
 
 
 class BallSet(Part):
     partitions = None
     tables = (BALL_PATCHES, PATCH_VERDICTS, DESCRIPTOR_COMPARISON)
 
-    def __init__(self, season: Season, key: str = WHOLE) -> None:
+    def __init__(self, season: SeasonFolder, key: str = WHOLE) -> None:
         super().__init__(season, key)
 
     def record_failure(self, table: Table | None, message: str) -> None:

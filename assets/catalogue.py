@@ -1,6 +1,6 @@
 """Every partitioned asset, upstream first."""
 
-from assets import ball, decoding, evaluation, exports, labelling, results, tracking, training
+from throughball.assets import ball, decoding, evaluation, exports, labelling, results, tracking, training
 
 VIDEO_ASSETS = (
     decoding.decoded,
@@ -17,8 +17,8 @@ VIDEO_ASSETS = (
     exports.exports,
     results.videos,
 )
-TRIAL_ASSETS = (training.training, evaluation.predictions, evaluation.metrics)
+EXPERIMENT_ASSETS = (training.training, evaluation.predictions, evaluation.metrics)
 BALL_ASSETS = (ball.ball_patches, ball.comparison, ball.ball_positions)
 RECIPES = [
-    recipe for asset in (*VIDEO_ASSETS, *TRIAL_ASSETS, training.search, *BALL_ASSETS) for recipe in asset.recipes
+    recipe for asset in (*VIDEO_ASSETS, *EXPERIMENT_ASSETS, training.search, *BALL_ASSETS) for recipe in asset.recipes
 ]

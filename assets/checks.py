@@ -4,14 +4,16 @@ from typing import Any
 
 import dagster as dg
 
-from assets.table_asset import Check
-from assets.video import Video
-from features.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
-from features.tables.schemas import BALL_TRACK, FRAMES, VIDEOS
-from features.tables.table import note_of
-from features.videos import Quality
-from reports import sync_plots
-from reports.figures import markdown_image
+from throughball.assets.table_asset import Check
+from throughball.assets.video import Video
+from throughball.features.quality import Quality
+from throughball.reports import sync_plots
+from throughball.reports.figures import markdown_image
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
+from throughball.tables.table import note_of
+from throughball.tables.track_schemas import BALL_TRACK
+from throughball.tables.video_schemas import VIDEOS
 
 MIN_SHARE_MATCHED = 0.5
 MAX_MEDIAN_RESIDUAL_S = 0.6

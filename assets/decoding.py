@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.feature_settings import detector_settings, embedding_settings
-from assets.recipe import Recipe
-from assets.table_asset import table_assets
-from assets.video import Video
-from features.files import local_copy
-from features.progress import Progress
-from features.settings import Settings
-from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
-from features.tables.store import fingerprint
-from features.tables.table import Table
+from throughball.assets.feature_settings import detector_settings, embedding_settings
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_assets
+from throughball.assets.video import Video
+from throughball.plumbing.files import local_copy
+from throughball.plumbing.progress import Progress
+from throughball.settings import Settings
+from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
+from throughball.tables.store import fingerprint
+from throughball.tables.table import Table
 
 if TYPE_CHECKING:
-    from models.perception import Perception
+    from throughball.models.perception import Perception
 
 _DECODER_VERSION = 1
 
@@ -34,9 +34,9 @@ def _pictures(video: Video) -> object:
 @lru_cache(maxsize=1)
 def _perception(settings_json: str, tables: tuple[Table, ...], weights: str) -> "Perception":
     """Kept for the next video, as loading and compiling the networks takes half a second."""
-    from models.detector.interface import load_detector
-    from models.perception import Perception
-    from models.resnet18 import Embedder
+    from throughball.models.detector.interface import load_detector
+    from throughball.models.perception import Perception
+    from throughball.models.resnet18 import Embedder
 
     settings = Settings.model_validate_json(settings_json)
     detector, embedder = (

@@ -5,17 +5,17 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.recipe import Recipe
-from assets.table_asset import table_asset
-from assets.trained_models import load_model
-from assets.training import VIDEO_INPUTS, tables_read_by
-from assets.trial import Trial
-from features.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
-from features.tables.model_schemas import METRICS, PREDICTIONS, TRAINING
+from throughball.assets.experiment import Experiment
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_asset
+from throughball.assets.trained_models import load_model
+from throughball.assets.training import VIDEO_INPUTS, tables_read_by
+from throughball.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
+from throughball.tables.model_schemas import METRICS, PREDICTIONS, TRAINING
 
 
-def _kept_models(trial: Trial) -> list[dict[str, Any]]:
-    return list(trial.read(TRAINING).filter(pc.field("chosen")).to_pylist())
+def _kept_models(experiment: Experiment) -> list[dict[str, Any]]:
+    return list(experiment.read(TRAINING).filter(pc.field("chosen")).to_pylist())
 
 
 def _headline(rows: pa.Table) -> dict[str, Any]:
@@ -28,33 +28,35 @@ def _headline(rows: pa.Table) -> dict[str, Any]:
 
 @table_asset(
     Recipe(
-        Trial,
+        Experiment,
         PREDICTIONS,
         1,
         (TRAINING, *VIDEO_INPUTS),
-        lambda t: t.video_fingerprints("test", tables_read_by(t.design)),
+        lambda t: t.video_fingerprints("test", tables_read_by(t.architecture)),
     ),
     "models",
 )
-def predictions(trial: Trial) -> pa.Table:
-    from models.classifiers.testing import predictions_table
+def predictions(experiment: Experiment) -> pa.Table:
+    from throughball.models.classifiers.testing import predictions_table
 
-    classifiers = {kept["seed"]: load_model(trial.season, kept["version"]) for kept in _kept_models(trial)}
-    return pa.concat_tables(predictions_table(classifiers, video.read, trial.columns) for video in trial.videos("test"))
+    classifiers = {kept["seed"]: load_model(experiment.season, kept["version"]) for kept in _kept_models(experiment)}
+    return pa.concat_tables(
+        predictions_table(classifiers, video.read, experiment.columns) for video in experiment.videos("test")
+    )
 
 
-@table_asset(Recipe(Trial, METRICS, 1, (TRAINING, PREDICTIONS, PERIODS, ALIGNMENT, LABELS)), "models", _headline)
-def metrics(trial: Trial) -> pa.Table:
-    from models.classifiers.testing import metrics_table
+@table_asset(Recipe(Experiment, METRICS, 1, (TRAINING, PREDICTIONS, PERIODS, ALIGNMENT, LABELS)), "models", _headline)
+def metrics(experiment: Experiment) -> pa.Table:
+    from throughball.models.classifiers.testing import metrics_table
 
-    predicted, videos = trial.read(PREDICTIONS), {video.key: video.read for video in trial.videos("test")}
+    predicted, videos = experiment.read(PREDICTIONS), {video.key: video.read for video in experiment.videos("test")}
     return pa.concat_tables(
         metrics_table(
-            load_model(trial.season, kept["version"]),
+            load_model(experiment.season, kept["version"]),
             predicted.filter(pc.field("seed") == kept["seed"]),
             videos,
-            trial.columns | {"seed": kept["seed"], "differences": kept["differences"]},
-            restarts=trial.season.settings.passes.restarts,
+            experiment.columns | {"seed": kept["seed"], "differences": kept["differences"]},
+            restarts=experiment.season.settings.passes.restarts,
         )
-        for kept in _kept_models(trial)
+        for kept in _kept_models(experiment)
     )

@@ -10,12 +10,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.errors import InputError, ThroughballError
-from features.events.sources import EventSource, find_event_sources
-from features.files import write_atomically
-from features.season import Season
-from features.tables.label_schemas import EVENTS
-from features.tables.store import Store, fingerprint
+from throughball.errors import InputError, ThroughballError
+from throughball.features.events.sources import EventSource, find_event_sources
+from throughball.plumbing.files import write_atomically
+from throughball.season_folder import SeasonFolder
+from throughball.tables.event_schemas import EVENTS
+from throughball.tables.store import Store, fingerprint
 
 VERSION = 1
 Digests = dict[str, str]
@@ -29,7 +29,7 @@ class Refresh:
     problems: list[str] = field(default_factory=list)
 
 
-def is_stale(season: Season) -> bool:
+def is_stale(season: SeasonFolder) -> bool:
     try:
         last = _last_refresh(season)
         return bool(last["stamp"] != _stamp(season)) if last else _has_files(season)
@@ -37,16 +37,16 @@ def is_stale(season: Season) -> bool:
         return True
 
 
-def problems(season: Season) -> list[str]:
+def problems(season: SeasonFolder) -> list[str]:
     """Those that the last refresh met."""
     return list(_last_refresh(season).get("problems", []))
 
 
-def _has_files(season: Season) -> bool:
+def _has_files(season: SeasonFolder) -> bool:
     return season.has_events() or any(find_event_sources(season.events_folder, season.settings.providers))
 
 
-def _stamp(season: Season) -> str:
+def _stamp(season: SeasonFolder) -> str:
     """Of the sources as they are now, and of the parts."""
     sources = find_event_sources(season.events_folder, season.settings.providers)
     files = [
@@ -57,15 +57,15 @@ def _stamp(season: Season) -> str:
     )
 
 
-def _refresh_note(season: Season) -> Path:
+def _refresh_note(season: SeasonFolder) -> Path:
     return season.state / "parsed" / f"refresh-{season.preset}.json"
 
 
-def _last_refresh(season: Season) -> dict[str, Any]:
+def _last_refresh(season: SeasonFolder) -> dict[str, Any]:
     return dict(json.loads(note.read_bytes())) if (note := _refresh_note(season)).exists() else {}
 
 
-def refresh(season: Season) -> Refresh:
+def refresh(season: SeasonFolder) -> Refresh:
     store, result, kept = season.store, Refresh(), set()
     for source, stamp, repeats in _plan(season, result.problems):
         kept.add(source.key)
@@ -85,7 +85,7 @@ def refresh(season: Season) -> Refresh:
     return result
 
 
-def _plan(season: Season, problems: list[str]) -> Iterator[tuple[EventSource, str, list[str]]]:
+def _plan(season: SeasonFolder, problems: list[str]) -> Iterator[tuple[EventSource, str, list[str]]]:
     """Each usable source, its fingerprint, and the periods in it that an earlier file already has."""
     owners: dict[str, tuple[Path, str]] = {}
     keys: dict[str, Path] = {}
@@ -111,11 +111,11 @@ def _plan(season: Season, problems: list[str]) -> Iterator[tuple[EventSource, st
         yield source, stamp, repeats
 
 
-def _parsed(season: Season) -> Store:
+def _parsed(season: SeasonFolder) -> Store:
     return Store(season.state / "parsed")
 
 
-def _digests(season: Season, source: EventSource, stamp: str) -> Digests:
+def _digests(season: SeasonFolder, source: EventSource, stamp: str) -> Digests:
     note = season.state / "parsed" / f"{stamp}.json"
     if not (note.exists() and _parsed(season).fingerprint(EVENTS, source.key) == stamp):
         rows = source.read()

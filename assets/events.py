@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import dagster as dg
 import pyarrow.compute as pc
 
-from assets.event_files import VERSION, refresh
-from assets.names import PREFIX, WORKPLACE, asset_key, season_of
-from assets.table_asset import asset_spec
-from features.tables.label_schemas import EVENTS
+from throughball.assets.event_files import VERSION, refresh
+from throughball.assets.names import PREFIX, WORKPLACE, asset_key, season_of
+from throughball.assets.table_asset import asset_spec
+from throughball.tables.event_schemas import EVENTS
 
 _READABLE = dg.AssetCheckSpec(
     "files_readable", asset=asset_key(EVENTS), description="Every event file was read. The others are used regardless."

@@ -2,20 +2,23 @@
 
 import pyarrow as pa
 
-from assets.recipe import Recipe
-from assets.table_asset import table_assets
-from assets.video import Video
-from features.progress import Progress
-from features.tables.label_schemas import LABELS
-from features.tables.schemas import BALL_TRACK, EXPORTS, FRAMES, PASSES, SHOTS
-from features.tables.table import Table
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_assets
+from throughball.assets.video import Video
+from throughball.plumbing.progress import Progress
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import LABELS
+from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.table import Table
+from throughball.tables.track_schemas import BALL_TRACK
+from throughball.tables.video_schemas import EXPORTS
 
 _SOURCES = (FRAMES, BALL_TRACK, LABELS, PASSES, SHOTS)
 _ENDINGS = {"csv": ".csv", "sportscode": ".xml", "soccernet": "/results_spotting.json", "vtt": ".vtt", "mp4": ".mp4"}
 
 
 def _export(video: Video, _: list[Table], progress: Progress) -> dict[Table, pa.Table]:
-    from reports.exports.formats import export_video
+    from throughball.reports.exports.formats import export_video
 
     season, tables = video.season, {table: video.read(table) for table in _SOURCES}
     paths = {name: f"exports/{name}/{video.key}{_ENDINGS[name]}" for name in season.settings.exports.formats}

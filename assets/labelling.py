@@ -4,13 +4,16 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from assets import checks
-from assets.recipe import Recipe
-from assets.table_asset import table_asset
-from assets.video import Video
-from features.tables.label_schemas import ALIGNMENT, EVENTS, LABELS, PERIODS
-from features.tables.schemas import BASE_PASSES, BASE_SCORES, FRAMES
-from features.video.picture import FPS
+from throughball.assets import checks
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_asset
+from throughball.assets.video import Video
+from throughball.features.video.picture import FPS
+from throughball.tables.event_schemas import EVENTS
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
+from throughball.tables.pass_schemas import BASE_PASSES
+from throughball.tables.track_schemas import BASE_SCORES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +32,7 @@ def label_inputs(video: Video) -> object:
 
 
 def aligned(video: Video, detected: "pd.DataFrame") -> pa.Table:
-    from features.labels.alignment import alignment_table
+    from throughball.features.labels.alignment import alignment_table
 
     stretches = video.read_frame(PERIODS)
     events = video.season.store.read_all(EVENTS, match_id=stretches.match_id[0]) if len(stretches) else EVENTS.empty()
@@ -49,9 +52,9 @@ def aligned(video: Video, detected: "pd.DataFrame") -> pa.Table:
     checks=(checks.SYNCED,),
 )
 def periods(video: Video) -> pa.Table:
-    from features.sync.evidence import Kicks
-    from features.sync.periods import CLOCK_COLUMNS, periods_table
-    from models.trajectory.base import kicks_in
+    from throughball.features.sync.evidence import Kicks
+    from throughball.features.sync.periods import CLOCK_COLUMNS, periods_table
+    from throughball.models.trajectory.base import kicks_in
 
     start, _, confidence = kicks_in(video.read(FRAMES), video.read(BASE_SCORES), _FAINTEST_KICK).T
     kicks, events = Kicks(start / FPS, confidence), video.season.store.read_all(EVENTS, CLOCK_COLUMNS)
@@ -73,7 +76,7 @@ def alignment(video: Video) -> pa.Table:
     checks=(checks.PASS_SHARE,),
 )
 def labels(video: Video) -> pa.Table:
-    from features.labels.pass_vector import labels_table
+    from throughball.features.labels.pass_vector import labels_table
 
     return labels_table(
         video.read(FRAMES),

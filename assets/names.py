@@ -5,11 +5,11 @@ from pathlib import Path
 
 import dagster as dg
 
-from features.errors import UsageError
-from features.progress import Progress, progress_lines
-from features.season import Season
-from features.settings import Preset
-from features.tables.table import Table
+from throughball.errors import UsageError
+from throughball.plumbing.progress import Progress, progress_lines
+from throughball.season_folder import SeasonFolder
+from throughball.settings import Preset
+from throughball.tables.table import Table
 
 PREFIX = "throughball"
 WORKPLACE = f"{PREFIX}_season"
@@ -22,7 +22,7 @@ def asset_key(table: Table | str) -> dg.AssetKey:
     return dg.AssetKey([PREFIX, table if isinstance(table, str) else table.name])
 
 
-def partition_keys(season: Season) -> dict[dg.DynamicPartitionsDefinition, list[str]]:
+def partition_keys(season: SeasonFolder) -> dict[dg.DynamicPartitionsDefinition, list[str]]:
     """Those that the folders and the settings name. The held-out scenario is added once it exists."""
     return {
         VIDEO_PARTITIONS: list(season.videos),
@@ -42,13 +42,13 @@ class Workplace:
     """How many runs share this machine's cores."""
     owns_instance: bool = False
 
-    def season(self, *, hashes_large_files: bool = True) -> Season:
+    def season(self, *, hashes_large_files: bool = True) -> SeasonFolder:
         if self.root is None:
             raise UsageError("Set THROUGHBALL_SEASON to the season's folder")
-        return Season(self.root, self.preset, runs=self.runs, hashes_large_files=hashes_large_files)
+        return SeasonFolder(self.root, self.preset, runs=self.runs, hashes_large_files=hashes_large_files)
 
 
-def season_of(context: dg.AssetExecutionContext) -> Season:
+def season_of(context: dg.AssetExecutionContext) -> SeasonFolder:
     workplace: Workplace = getattr(context.resources, WORKPLACE)
     return workplace.season()
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import dagster as dg
 
-from assets.names import PREFIX, WORKPLACE, asset_key, season_of
-from features.files import write_atomically
-from features.season import Season
-from features.tables.store import fingerprint
-from features.tables.table import Table
-from reports.figures import markdown_image
+from throughball.assets.names import PREFIX, WORKPLACE, asset_key, season_of
+from throughball.plumbing.files import write_atomically
+from throughball.reports.figures import markdown_image
+from throughball.season_folder import SeasonFolder
+from throughball.tables.store import fingerprint
+from throughball.tables.table import Table
 
 if TYPE_CHECKING:
-    from reports.pages import Page
+    from throughball.reports.pages import Page
 
 _VERSION = 1
 
@@ -28,14 +28,14 @@ class PageAsset:
     group: str
     description: str
     upstream: Iterable[Table]
-    inputs: Callable[[Season], object]
+    inputs: Callable[[SeasonFolder], object]
     """What it is made from. None if the season has nothing to show in it."""
-    render: Callable[[Season, dict[str, str]], "Page"]
+    render: Callable[[SeasonFolder, dict[str, str]], "Page"]
 
-    def file(self, season: Season) -> Path:
+    def file(self, season: SeasonFolder) -> Path:
         return season.store.root / "reports" / self.file_name
 
-    def is_stale(self, season: Season) -> bool:
+    def is_stale(self, season: SeasonFolder) -> bool:
         if not self.file(season).exists():
             return self.inputs(season) is not None
         with self.file(season).open("rb") as file:
@@ -68,5 +68,5 @@ class PageAsset:
 
         return page
 
-    def _stamp(self, season: Season) -> str:
+    def _stamp(self, season: SeasonFolder) -> str:
         return fingerprint(_VERSION, self.inputs(season), season.settings.report, season.root.name)

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 import dagster as dg
 import pyarrow as pa
 
-from features.errors import ThroughballError
-from features.season import Season
-from features.tables.store import fingerprint
-from features.tables.table import Table
+from throughball.errors import ThroughballError
+from throughball.season_folder import SeasonFolder
+from throughball.tables.store import fingerprint
+from throughball.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,12 +31,12 @@ class Part(ABC):
     partitions: ClassVar[dg.PartitionsDefinition | None]
     tables: ClassVar[tuple[Table, ...]]
     """The tables that have such parts."""
-    season: Season
+    season: SeasonFolder
     key: str
     _stamps: dict[str, str | None] = field(default_factory=dict, init=False, compare=False)
 
     @classmethod
-    def of_partition(cls, season: Season, partition: str) -> Self:
+    def of_partition(cls, season: SeasonFolder, partition: str) -> Self:
         return cls(season, partition)
 
     @property
@@ -80,7 +80,7 @@ class Recipe(Generic[P]):
     """Further upstream tables, read only when the settings pin a model."""
     depends_on_its_rows: bool = False
 
-    def needs(self, season: Season) -> tuple[Table, ...]:
+    def needs(self, season: SeasonFolder) -> tuple[Table, ...]:
         return self.upstream + (self.with_pinned_model if season.settings.passes.model else ())
 
     def fingerprint(self, part: P) -> str:
@@ -109,7 +109,7 @@ def stale_tables(part: Part, recipes: Iterable[Recipe[Any]]) -> list[Table]:
     return stale
 
 
-def needed_for(wanted: Iterable[Table], recipes: Sequence[Recipe[Any]], season: Season) -> list[Recipe[Any]]:
+def needed_for(wanted: Iterable[Table], recipes: Sequence[Recipe[Any]], season: SeasonFolder) -> list[Recipe[Any]]:
     needed = set(wanted)
     for recipe in reversed(recipes):
         if recipe.table in needed:

@@ -5,33 +5,24 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets import checks
-from assets.labelling import aligned, label_inputs
-from assets.recipe import Recipe
-from assets.table_asset import table_asset
-from assets.tracking import pass_facts
-from assets.trained_models import load_model
-from assets.video import Video
-from features.geometry.frame_tables import camera_shots
-from features.passes import detected_table
-from features.tables.label_schemas import ALIGNMENT, DISAGREEMENTS, LABELS, PERIODS
-from features.tables.schemas import (
-    BALL_TRACK,
-    BASE_PASSES,
-    BASE_SCORES,
-    DETECTIONS,
-    EMBEDDINGS,
-    EXPORTS,
-    FRAMES,
-    OBJECT_POSITIONS,
-    PASSES,
-    SHOTS,
-    VIDEOS,
-)
-from features.videos import done_video_row
+from throughball.assets import checks
+from throughball.assets.labelling import aligned, label_inputs
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_asset
+from throughball.assets.tracking import pass_facts
+from throughball.assets.trained_models import load_model
+from throughball.assets.video import Video
+from throughball.features.geometry.frame_tables import camera_shots
+from throughball.features.passes import detected_table
+from throughball.features.quality import done_video_row
+from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
+from throughball.tables.label_schemas import ALIGNMENT, DISAGREEMENTS, LABELS, PERIODS
+from throughball.tables.pass_schemas import BASE_PASSES, PASSES, SHOTS
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, OBJECT_POSITIONS
+from throughball.tables.video_schemas import EXPORTS, VIDEOS
 
 if TYPE_CHECKING:
-    from features.labels.corrections import Corrections
+    from throughball.features.labels.corrections import Corrections
 
 _CONTEXT = (FRAMES, DETECTIONS, BALL_TRACK, BASE_SCORES)
 
@@ -45,18 +36,18 @@ def _pass_inputs(video: Video) -> object:
 
 
 def _corrections(video: Video, alignment: pa.Table) -> "Corrections":
-    from features.labels.corrections import Corrections
-    from models.trajectory.context import KickContext
+    from throughball.features.labels.corrections import Corrections
+    from throughball.models.trajectory.context import KickContext
 
     context, periods = KickContext(*map(video.read, _CONTEXT)), video.read_frame(PERIODS)
     return Corrections(video.key, context, periods, alignment.to_pandas(), video.annotations(), video.facts())
 
 
 def _pinned_passes(video: Video, version: str) -> pa.Table:
-    from models.classifiers.examples import example
+    from throughball.models.classifiers.examples import example
 
     classifier, frames = load_model(video.season, version), video.read(FRAMES)
-    scores = classifier.scores(example(classifier.design, video.read))
+    scores = classifier.scores(example(classifier.architecture, video.read))
     found = classifier.passes(scores, camera_shots(frames), video.season.settings.passes.min_confidence)
     return detected_table(frames, found, version)
 
@@ -87,7 +78,7 @@ def passes(video: Video) -> pa.Table:
     pass_facts,
 )
 def shots(video: Video) -> pa.Table:
-    from models.trajectory.base import base_shots_table
+    from throughball.models.trajectory.base import base_shots_table
 
     detected = base_shots_table(video.read(FRAMES), video.read(BASE_SCORES))
     return _corrections(video, video.read(ALIGNMENT)).shots(detected.to_pandas())
@@ -101,7 +92,7 @@ def shots(video: Video) -> pa.Table:
     _kinds,
 )
 def disagreements(video: Video) -> pa.Table:
-    from features.labels.disagreements import disagreements_table
+    from throughball.features.labels.disagreements import disagreements_table
 
     stretches, aligned, found = (video.read_frame(table) for table in (PERIODS, ALIGNMENT, PASSES))
     track, scores = video.read(BALL_TRACK), video.read(BASE_SCORES)

@@ -5,19 +5,19 @@ from functools import lru_cache
 
 import pyarrow.compute as pc
 
-from assets.video import Video
-from features.errors import InputError
-from features.season import Season
-from features.settings import Scenario
-from features.tables.label_schemas import LABELS, PERIODS
-from features.tables.store import fingerprint
+from throughball.assets.video import Video
+from throughball.errors import InputError
+from throughball.season_folder import SeasonFolder
+from throughball.settings import Scenario
+from throughball.tables.label_schemas import LABELS, PERIODS
+from throughball.tables.store import fingerprint
 
 HELD_OUT = "held_out"
 TEST_SHARE = 0.2
 
 
 @lru_cache(maxsize=1)
-def scenarios(season: Season) -> dict[str, Scenario]:
+def scenarios(season: SeasonFolder) -> dict[str, Scenario]:
     """The declared ones. Without any, whole matches are held out, once two have labels."""
     if season.settings.scenarios:
         return season.settings.scenarios
@@ -40,7 +40,7 @@ def scenarios(season: Season) -> dict[str, Scenario]:
 
 
 @lru_cache(maxsize=16)
-def problem_with(season: Season, name: str) -> str | None:
+def problem_with(season: SeasonFolder, name: str) -> str | None:
     if name not in scenarios(season):
         return "the settings don't declare it"
     scenario = scenarios(season)[name]
@@ -63,7 +63,7 @@ def problem_with(season: Season, name: str) -> str | None:
     return None
 
 
-def usable_scenario(season: Season, name: str) -> Scenario:
+def usable_scenario(season: SeasonFolder, name: str) -> Scenario:
     if problem := problem_with(season, name):
         raise InputError(f"scenario {name}: {problem}")
     return scenarios(season)[name]

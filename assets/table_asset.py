@@ -8,12 +8,12 @@ from typing import Any, Generic
 import dagster as dg
 import pyarrow as pa
 
-from assets.names import PREFIX, VIDEO_PARTITIONS, WORKPLACE, asset_key, progress_of, season_of
-from assets.recipe import WHOLE, P, Recipe
-from features.errors import InputError, ThroughballError, is_machine_fault
-from features.progress import Progress
-from features.tables.catalogue import VIDEO_TABLES
-from features.tables.table import Table
+from throughball.assets.names import PREFIX, VIDEO_PARTITIONS, WORKPLACE, asset_key, progress_of, season_of
+from throughball.assets.recipe import WHOLE, P, Recipe
+from throughball.errors import InputError, ThroughballError, is_machine_fault
+from throughball.plumbing.progress import Progress
+from throughball.tables.catalogue import VIDEO_TABLES
+from throughball.tables.table import Table
 
 RETRY_AFTER_S = (2, 10, 50)
 Facts = Callable[[pa.Table], dict[str, Any]]

@@ -5,13 +5,15 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from assets.feature_settings import TRACKER_VERSION
-from assets.recipe import Recipe
-from assets.table_asset import table_asset
-from assets.video import Video
-from features.geometry.frame_tables import ball_track_table, object_positions_table
-from features.tables.schemas import BALL_TRACK, BASE_PASSES, BASE_SCORES, DETECTIONS, FRAMES, OBJECT_POSITIONS
-from models.weights_file import TRAJECTORY
+from throughball.assets.feature_settings import TRACKER_VERSION
+from throughball.assets.recipe import Recipe
+from throughball.assets.table_asset import table_asset
+from throughball.assets.video import Video
+from throughball.features.geometry.frame_tables import ball_track_table, object_positions_table
+from throughball.models.weights_file import TRAJECTORY
+from throughball.tables.frame_schemas import DETECTIONS, FRAMES
+from throughball.tables.pass_schemas import BASE_PASSES
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, OBJECT_POSITIONS
 
 
 def _track_facts(rows: pa.Table) -> dict[str, Any]:
@@ -44,7 +46,7 @@ def ball_track(video: Video) -> pa.Table:
     _score_facts,
 )
 def base_scores(video: Video) -> pa.Table:
-    from models.trajectory.base import base_scores_table
+    from throughball.models.trajectory.base import base_scores_table
 
     return base_scores_table(video.read(FRAMES), video.read(DETECTIONS), video.read(BALL_TRACK))
 
@@ -61,6 +63,6 @@ def base_scores(video: Video) -> pa.Table:
     pass_facts,
 )
 def base_passes(video: Video) -> pa.Table:
-    from models.trajectory.base import base_passes_table
+    from throughball.models.trajectory.base import base_passes_table
 
     return base_passes_table(video.read(FRAMES), video.read(BASE_SCORES), video.season.settings.passes)

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, get_args
 
-from assets.feature_settings import feature_settings
-from features.season import Season
-from models.classifiers.designs import Input
+from throughball.assets.feature_settings import feature_settings
+from throughball.models.classifiers.architectures import Input
+from throughball.season_folder import SeasonFolder
 
 if TYPE_CHECKING:
-    from models.classifiers.classifier import Classifier
+    from throughball.models.classifiers.classifier import Classifier
 
 
-def load_model(season: Season, version: str) -> "Classifier":
-    from models.classifiers.classifier import Classifier
+def load_model(season: SeasonFolder, version: str) -> "Classifier":
+    from throughball.models.classifiers.classifier import Classifier
 
     return Classifier.load(season.models_folder, version, feature_settings(season, get_args(Input)))

@@ -4,19 +4,20 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Self
 
-from assets.names import VIDEO_PARTITIONS
-from assets.recipe import Part
-from features.files import signature
-from features.labels.annotations import Annotations
-from features.labels.files import read_annotations
-from features.season import VERSION, Season
-from features.settings import VideoFacts
-from features.tables.catalogue import VIDEO_TABLES
-from features.tables.schemas import DETECTIONS, EMBEDDINGS, EXPORTS, FRAMES, VIDEOS
-from features.tables.store import fingerprint
-from features.tables.table import Table
-from features.video.discover import relative
-from features.videos import failed_video_row
+from throughball.assets.names import VIDEO_PARTITIONS
+from throughball.assets.recipe import Part
+from throughball.features.labels.annotations import Annotations
+from throughball.features.labels.files import read_annotations
+from throughball.features.quality import failed_video_row
+from throughball.features.video.discover import relative
+from throughball.plumbing.files import signature
+from throughball.season_folder import VERSION, SeasonFolder
+from throughball.settings import VideoFacts
+from throughball.tables.catalogue import VIDEO_TABLES
+from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
+from throughball.tables.store import fingerprint
+from throughball.tables.table import Table
+from throughball.tables.video_schemas import EXPORTS, VIDEOS
 
 _FAILED = "failed"
 
@@ -82,7 +83,7 @@ class Video(Part):
         return self.file_signatures()
 
     @classmethod
-    def of_partition(cls, season: Season, partition: str) -> Self:
+    def of_partition(cls, season: SeasonFolder, partition: str) -> Self:
         """It notes its files now: one that fails because it was still being copied must be tried again."""
         video = cls(season, partition)
         if partition in season.videos:

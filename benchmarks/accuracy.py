@@ -6,13 +6,13 @@ import torchvision
 from safetensors.torch import load_file
 
 from benchmarks.footage import clips, data_folder
-from features.settings import Settings
-from features.video.decode import Decoder
-from features.video.picture import Pyramid
-from features.yolo_layout import load_dataset
-from models.detector.evaluate import evaluate
-from models.detector.interface import load_detector
-from models.resnet18 import Embedder, imagenet_file, shrink
+from throughball.features.video.decode import Decoder
+from throughball.features.video.picture import Pyramid
+from throughball.features.yolo_layout import load_dataset
+from throughball.models.detector.evaluate import evaluate
+from throughball.models.detector.interface import load_detector
+from throughball.models.resnet18 import Embedder, imagenet_file, shrink
+from throughball.settings import Settings
 
 
 def torchvision_features(pictures: list[np.ndarray]) -> np.ndarray:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from benchmarks.footage import data_folder
 from benchmarks.timing import THROUGHBALL, timed
-from reports.ball.tables import grids
+from throughball.reports.ball.tables import grids
 
 
 def main(scratch: Path) -> None:

@@ -11,15 +11,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from assets.ball_parts import BallSet
-from features.ball.candidates import cut_patches
-from features.ball.circles import Circle
-from features.progress import silent
-from features.season import Season
-from features.tables.ball_schemas import BALL_PATCHES
-from models.ball.positions import Sighting, follow_ball
-from models.ball.recognisers import Recogniser
-from orchestration.demo.goal_mouth import FPS, GoalMouth
+from throughball.assets.ball_parts import BallSet
+from throughball.demo.goal_mouth import FPS, GoalMouth
+from throughball.features.ball.candidates import cut_patches
+from throughball.features.ball.circles import Circle
+from throughball.models.ball.positions import Sighting, follow_ball
+from throughball.models.ball.recognisers import Recogniser
+from throughball.plumbing.progress import silent
+from throughball.season_folder import SeasonFolder
+from throughball.tables.ball_schemas import BALL_PATCHES
 
 
 def plain_opencv(
@@ -39,7 +39,7 @@ def plain_opencv(
 
 
 def main(demo: Path) -> None:
-    season, frames = Season(demo), list(GoalMouth(7, 10, 0.9, (1280, 1024)))
+    season, frames = SeasonFolder(demo), list(GoalMouth(7, 10, 0.9, (1280, 1024)))
     patches = BallSet(season).read(BALL_PATCHES)
     for name in ("network", "two_step"):
         recogniser = Recogniser.fit(name, patches, 0, season.settings, season.models_folder, silent)

@@ -14,7 +14,7 @@ import psutil
 from upath import UPath
 
 from benchmarks.timing import THROUGHBALL
-from features.tables.catalogue import TABLES
+from throughball.tables.catalogue import TABLES
 
 _SETTINGS = """
 [folders]

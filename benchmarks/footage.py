@@ -10,7 +10,7 @@ import av
 import numpy as np
 import pandas as pd
 
-from features.files import replacing
+from throughball.plumbing.files import replacing
 
 
 def data_folder() -> Path:

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from assets.trained_models import load_model
-from assets.trial import Trial
 from benchmarks.footage import clips, data_folder
-from features.season import Season
-from features.spans import runs_of, within
-from features.tables.model_schemas import PREDICTIONS, TRAINING
-from models.classifiers.designs import DESIGNS
-from models.classifiers.testing import tested
-from models.metrics.evaluation import Tested, figures
-from orchestration.commands.run import run
+from throughball.assets.experiment import Experiment
+from throughball.assets.trained_models import load_model
+from throughball.cli.run import run
+from throughball.features.spans import runs_of, within
+from throughball.models.classifiers.architectures import ARCHITECTURES
+from throughball.models.classifiers.testing import tested
+from throughball.models.metrics.evaluation import Tested, figures
+from throughball.season_folder import SeasonFolder
+from throughball.tables.model_schemas import PREDICTIONS, TRAINING
 
 FOLDS = 4
 COLUMNS = {
@@ -55,13 +55,16 @@ def write_season(root: Path) -> None:
     (root / "throughball.toml").write_text(text)
 
 
-def out_of_fold(season: Season, model: str) -> list[Tested]:
+def out_of_fold(season: SeasonFolder, model: str) -> list[Tested]:
     """Each fold's scores are rescaled so that its own threshold lies at 0.5, and then they can be pooled."""
     videos = []
     for fold in range(FOLDS):
-        trial = Trial.of(season, f"fold{fold}", model)
-        classifier, predicted = load_model(season, trial.read(TRAINING)["version"][0].as_py()), trial.read(PREDICTIONS)
-        for video in trial.videos("test"):
+        experiment = Experiment.of(season, f"fold{fold}", model)
+        classifier, predicted = (
+            load_model(season, experiment.read(TRAINING)["version"][0].as_py()),
+            experiment.read(PREDICTIONS),
+        )
+        for video in experiment.videos("test"):
             own = tested(classifier, predicted.filter(pc.field("video") == video.key), video.read, restarts=True)
             videos.append(replace(own, scores=np.interp(own.scores, [0, classifier.threshold, 1], [0, 0.5, 1])))
     return videos
@@ -71,13 +74,13 @@ def main(scratch: Path) -> None:
     write_season(scratch / "clips")
     if run(scratch / "clips"):
         raise SystemExit(1)
-    season = Season(scratch / "clips")
+    season = SeasonFolder(scratch / "clips")
     print("| Model |", " | ".join(COLUMNS), "|\n" + "|---" * (1 + len(COLUMNS)) + "|")
 
     def cell(rows: pd.DataFrame, query: str) -> str:
         return "{value:.2f} ({low:.2f}–{high:.2f})".format(**rows.query(query).iloc[0])
 
-    for model in DESIGNS:
+    for model in ARCHITECTURES:
         rows = pd.DataFrame(figures(out_of_fold(season, model), 0.5))
         print(f"| `{model}` |", " | ".join(cell(rows, query) for query in COLUMNS.values()), "|")
     blind = [

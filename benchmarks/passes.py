@@ -11,14 +11,16 @@ import pandas as pd
 
 from benchmarks.footage import clips
 from benchmarks.scoring import event_counts, f1, frame_counts, judged, labels
-from features.passes import counted
-from features.progress import silent
-from features.settings import Inference, Settings
-from features.tables.schemas import BALL_TRACK, FRAMES, PASSES, SHOTS
-from features.video.picture import working_size
-from models.detector.interface import load_detector
-from models.perception import Perception
-from orchestration.commands.detect import video_results
+from throughball.cli.detect import video_results
+from throughball.features.passes import counted
+from throughball.features.video.picture import working_size
+from throughball.models.detector.interface import load_detector
+from throughball.models.perception import Perception
+from throughball.plumbing.progress import silent
+from throughball.settings import Inference, Settings
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.track_schemas import BALL_TRACK
 
 LABELS = Path(__file__).with_name("labels")
 BALL_TOLERANCE_PX = 8

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.footage import data_folder
-from features.matching import match_times
-from features.spans import within
+from throughball.features.matching import match_times
+from throughball.features.spans import within
 
 _EDGE_S = 0.3
 

@@ -10,11 +10,11 @@ import numpy as np
 from benchmarks.footage import data_folder
 from benchmarks.sync import noisy_kicks, real_halves
 from benchmarks.timing import THROUGHBALL, timed
-from features.labels.annotations import Annotations
-from features.season import Season
-from features.settings import VideoFacts
-from features.sync.periods import CLOCK_COLUMNS, periods_table
-from features.tables.label_schemas import EVENTS
+from throughball.features.labels.annotations import Annotations
+from throughball.features.sync.periods import CLOCK_COLUMNS, periods_table
+from throughball.season_folder import SeasonFolder
+from throughball.settings import VideoFacts
+from throughball.tables.event_schemas import EVENTS
 
 MATCHES = 380
 
@@ -54,7 +54,7 @@ def main() -> None:
         for name, shown in (("Present", half), ("Absent", absent)):
             kicks = noisy_kicks(shown.passes_s + 77, 3000, np.random.default_rng(0))
             start = time.perf_counter()
-            events = Season(root).store.read_all(EVENTS, CLOCK_COLUMNS)
+            events = SeasonFolder(root).store.read_all(EVENTS, CLOCK_COLUMNS)
             rows = periods_table("video", kicks, 3000, events, Annotations(), VideoFacts())
             found = rows.select(["match_id", "period", "offset_s"]).to_pylist()
             print(f"{name} among {2 * MATCHES} halves: {found} in {time.perf_counter() - start:.1f} s")

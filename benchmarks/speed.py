@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks import ball_speed
 from benchmarks.footage import joined, looped
 from benchmarks.timing import THROUGHBALL, served, timed
-from models.resnet18 import imagenet_file
+from throughball.models.resnet18 import imagenet_file
 
 MINUTES = 45
 _LAUNCH = """mutation { launchRun(executionParams: {

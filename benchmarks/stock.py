@@ -13,7 +13,7 @@ from pathlib import Path
 
 import cv2
 
-from features.video.decode import Decoder
+from throughball.features.video.decode import Decoder
 
 DETECTORS = {"stock": ("yolo26n.yaml", 1280), "paper": ("yolov3.yaml", 416)}
 
@@ -22,7 +22,7 @@ def analyse(video: str, architecture: str, size: int) -> float:
     import torch
     import torchvision
 
-    from models.detector.yolo import import_ultralytics
+    from throughball.models.detector.yolo import import_ultralytics
 
     cores = cv2.getNumberOfCPUs()
     detector = import_ultralytics(cores).YOLO(architecture)

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from benchmarks.footage import data_folder
-from features.events.sources import find_event_sources
-from features.sync.evidence import Kicks, Period
-from features.sync.periods import periods_of
-from features.sync.search import search
+from throughball.features.events.sources import find_event_sources
+from throughball.features.sync.evidence import Kicks, Period
+from throughball.features.sync.periods import periods_of
+from throughball.features.sync.search import search
 
 
 def real_halves(data: Path) -> list[Period]:

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.footage import clip_lengths_s, data_folder, joined
-from features.season import Season
-from features.tables.label_schemas import PERIODS
-from orchestration.commands.run import run
+from throughball.cli.run import run
+from throughball.season_folder import SeasonFolder
+from throughball.tables.label_schemas import PERIODS
 
 OFFSET_S, JITTER_S, TRIALS = -600.0, 0.5, 10
 
@@ -36,7 +36,7 @@ def main(scratch: Path) -> None:
             own.write_text(json.dumps([event | {"id": n, "eventSec": time_s} for n, time_s in enumerate(times_s)]))
         run(root, only=["passes"])
         found.append(
-            Season(root).store.read(PERIODS, "joined").select(["match_id", "offset_s", "evidence"]).to_pylist()
+            SeasonFolder(root).store.read(PERIODS, "joined").select(["match_id", "offset_s", "evidence"]).to_pylist()
         )
     print(f"True offset {OFFSET_S}; the last trial has only decoys", *found, sep="\n")
 

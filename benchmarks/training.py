@@ -12,17 +12,17 @@ import time
 import numpy as np
 
 from benchmarks.footage import data_folder
-from features.geometry.object_positions import object_position_vectors
-from features.progress import silent
-from features.settings import Inference, Training
-from features.simulation.metrica import MetricaGame
-from features.simulation.virtual_camera import PICTURE, VirtualCamera
-from features.simulation.virtual_detector import observe
-from models.classifiers.corpus import Corpus
-from models.classifiers.designs import DESIGNS
-from models.classifiers.examples import Example
-from models.classifiers.training import train
-from models.trajectory.episodes import targets
+from throughball.features.geometry.object_positions import object_position_vectors
+from throughball.models.classifiers.architectures import ARCHITECTURES
+from throughball.models.classifiers.corpus import Corpus
+from throughball.models.classifiers.examples import Example
+from throughball.models.classifiers.training import train
+from throughball.models.trajectory.episodes import targets
+from throughball.plumbing.progress import silent
+from throughball.settings import Inference, Training
+from throughball.simulation.metrica import MetricaGame
+from throughball.simulation.virtual_camera import PICTURE, VirtualCamera
+from throughball.simulation.virtual_detector import observe
 
 FRAMES, PIECE = 13_500, 250
 PAPER = Training(batch_size=1, stride=1, windows_per_epoch=None)
@@ -48,7 +48,7 @@ def fit(video: tuple[Example, np.ndarray], copies: int, settings: Training, seed
     start = time.perf_counter()
     with tempfile.TemporaryFile() as scratch:
         corpus = Corpus(((video[0], video[1].copy()) for _ in range(copies)), copies, scratch)
-        best = train(DESIGNS["passnet"], corpus, settings, seed, silent, Inference(threads=threads)).chosen
+        best = train(ARCHITECTURES["passnet"], corpus, settings, seed, silent, Inference(threads=threads)).chosen
     return f"{time.perf_counter() - start:.0f} s, validation AP {best.validation_ap:.4f} at epoch {best.number}"
 
 

@@ -17,15 +17,15 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from assets.names import Workplace
 from benchmarks.cluster import differences
 from benchmarks.footage import joined, looped
 from benchmarks.timing import THROUGHBALL, served, timed
-from features.season import Season
-from features.tables.catalogue import VIDEO_TABLES
-from features.video.encode import write_video
-from orchestration import sensor
-from orchestration.instance import open_instance
+from throughball.assets.names import Workplace
+from throughball.features.video.encode import write_video
+from throughball.orchestration import sensor
+from throughball.orchestration.instance import open_instance
+from throughball.season_folder import SeasonFolder
+from throughball.tables.catalogue import VIDEO_TABLES
 
 KILLS, VIDEOS = 20, 760
 
@@ -96,7 +96,7 @@ def scale(scratch: Path) -> None:
         write(number, 150)
     print(f"{timed(f'The first run of {VIDEOS} videos', THROUGHBALL, 'run', season) / VIDEOS:.2f} s a video")
     timed("status", THROUGHBALL, "status", season)
-    with open_instance(Season(season)) as instance:
+    with open_instance(SeasonFolder(season)) as instance:
         runs, cursor = instance.get_runs_count(), None
         timed("run, nothing to do", THROUGHBALL, "run", season)
         print(f"It launched {instance.get_runs_count() - runs} runs")
@@ -118,7 +118,7 @@ def review(scratch: Path) -> None:
     shutil.rmtree(root := scratch / "review", ignore_errors=True)
     (root / "videos").mkdir(parents=True)
     (root / "videos/video.mp4").symlink_to(looped(joined(scratch), 7200))
-    season, half = Season(root), Season(scratch / "half").store
+    season, half = SeasonFolder(root), SeasonFolder(scratch / "half").store
     for table in (t for t in VIDEO_TABLES if t.name in ("videos", "frames", "base_scores", "passes", "shots")):
         rows = half.read(table, "video").to_pandas().drop(columns="grass_top", errors="ignore")
         times = [name for name in ("time_s", "until_s", "start_s", "end_s") if name in rows]

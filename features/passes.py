@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.geometry.camera import Places
-from features.geometry.frame_tables import places
-from features.geometry.scene import Floats
-from features.tables.schemas import BASE_PASSES
-from features.tables.table import numbers
-from features.video.picture import FPS
+from throughball.features.geometry.camera import Places
+from throughball.features.geometry.frame_tables import places
+from throughball.features.geometry.scene import Floats
+from throughball.features.video.picture import FPS
+from throughball.tables.pass_schemas import BASE_PASSES
+from throughball.tables.table import numbers
 
 Context = Callable[[Floats, Floats], dict[str, Any]]
 """From starts and ends in seconds to the columns that the video gives: places, kit, outcome and replay."""

@@ -8,10 +8,10 @@ import numpy as np
 import yaml
 from numpy.typing import NDArray
 
-from features.errors import InputError
-from features.files import read_text
-from features.geometry.detections import Kind, kind_of
-from features.images import IMAGE_ENDINGS, read_image
+from throughball.errors import InputError
+from throughball.features.geometry.detections import Kind, kind_of
+from throughball.plumbing.files import read_text
+from throughball.plumbing.images import IMAGE_ENDINGS, read_image
 
 MAX_TEXT_MB = 20
 

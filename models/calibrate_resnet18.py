@@ -1,14 +1,14 @@
-"""The recipe of the embedder's int8 ranges: `python -m models.calibrate_resnet18 DATA.yaml OUT.safetensors`."""
+"""The int8 ranges of the embedder: `python -m throughball.models.calibrate_resnet18 DATA.yaml OUT.safetensors`."""
 
 import argparse
 from pathlib import Path
 
-from features.video.picture import Pyramid
-from features.yolo_layout import load_dataset
-from models.detector.evaluate import working_picture
-from models.networks.calibration import measure_ranges
-from models.resnet18 import imagenet_file, imagenet_weights, resnet18, shrink
-from models.weights_file import save_weights
+from throughball.features.video.picture import Pyramid
+from throughball.features.yolo_layout import load_dataset
+from throughball.models.detector.evaluate import working_picture
+from throughball.models.networks.calibration import measure_ranges
+from throughball.models.resnet18 import imagenet_file, imagenet_weights, resnet18, shrink
+from throughball.models.weights_file import save_weights
 
 _EVERY = 8
 

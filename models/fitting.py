@@ -11,8 +11,8 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-from features.files import write_atomically
-from features.progress import Progress
+from throughball.plumbing.files import write_atomically
+from throughball.plumbing.progress import Progress
 
 CHECKPOINT_EVERY_S = 60
 

@@ -13,20 +13,20 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.files import replacing
-from features.geometry.camera import STILL
-from features.geometry.detections import NOTHING
-from features.geometry.kits import kit_colours
-from features.progress import Progress
-from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
-from features.tables.table import Table
-from features.video.camera_motion import estimate_motion
-from features.video.decode import Decoder, Sample
-from features.video.looks import Look, Stretch, detections_table, embeddings_table, frames_table, stretch_of
-from features.video.picture import FPS, Pyramid
-from features.video.pitch_view import LEAST_GRASS, pitch_view
-from features.video.replays import signature
-from models.detector.interface import Detector
+from throughball.features.geometry.camera import STILL
+from throughball.features.geometry.detections import NOTHING
+from throughball.features.geometry.kits import kit_colours
+from throughball.features.video.camera_motion import estimate_motion
+from throughball.features.video.decode import Decoder, Sample
+from throughball.features.video.looks import Look, Stretch, detections_table, embeddings_table, frames_table, stretch_of
+from throughball.features.video.picture import FPS, Pyramid
+from throughball.features.video.pitch_view import LEAST_GRASS, pitch_view
+from throughball.features.video.replays import signature
+from throughball.models.detector.interface import Detector
+from throughball.plumbing.files import replacing
+from throughball.plumbing.progress import Progress
+from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
+from throughball.tables.table import Table
 
 STRETCH_FRAMES = 60 * FPS
 Pixels = NDArray[np.uint8]

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.errors import ThroughballError, UsageError
-from features.settings import Settings
-from features.video.picture import Pyramid
-from models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
-from models.networks.runtime import Runner, runner
-from models.weights_file import RESNET18_RANGES, load_weights, read_tensors
+from throughball.errors import ThroughballError, UsageError
+from throughball.features.video.picture import Pyramid
+from throughball.models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
+from throughball.models.networks.runtime import Runner, runner
+from throughball.models.weights_file import RESNET18_RANGES, load_weights, read_tensors
+from throughball.settings import Settings
 
 REPOSITORY = "timm/resnet18.tv_in1k"
 FRAME_SIZE = (352, 240)

@@ -8,10 +8,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from features.errors import UsageError
-from features.files import local_copy, write_atomically
-from features.settings import Settings
-from models.networks.graph import Weights
+from throughball.errors import UsageError
+from throughball.models.networks.graph import Weights
+from throughball.plumbing.files import local_copy, write_atomically
+from throughball.settings import Settings
 
 FORMAT_VERSION = 1
 _BUNDLED = Path(__file__).parent / "weights"

@@ -9,10 +9,10 @@ from typing import Any, cast
 
 import dagster as dg
 
-from features.errors import ThroughballError
-from features.season import Season
-from orchestration.liveness import fail_killed_runs
-from orchestration.plan import Work
+from throughball.errors import ThroughballError
+from throughball.orchestration.liveness import fail_killed_runs
+from throughball.orchestration.plan import Work
+from throughball.season_folder import SeasonFolder
 
 _MOST_TRIES = 3
 _POLL_S = 0.5
@@ -22,7 +22,7 @@ _MOST_WAIT_S = 60
 
 @dataclass
 class ClusterEngine:
-    season: Season
+    season: SeasonFolder
     instance: dg.DagsterInstance
 
     def __call__(self, works: list[Work]) -> Iterator[tuple[Work, str | None]]:
@@ -58,7 +58,7 @@ class ClusterEngine:
         return sum(any(queue["name"] == launcher.default_queue for queue in own) for own in queues.values())
 
     def _launch(self, work: Work) -> str:
-        whole = dg.build_reconstructable_job("orchestration.definitions", "job_named", (work.job,))
+        whole = dg.build_reconstructable_job("throughball.orchestration.definitions", "job_named", (work.job,))
         job = whole.get_subset(asset_selection=set(work.asset_keys)).get_definition()
         run = self.instance.create_run_for_job(
             job,

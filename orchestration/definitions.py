@@ -6,14 +6,14 @@ from pathlib import Path
 
 import dagster as dg
 
-from assets.names import PREFIX, WORKPLACE, Workplace
-from features.errors import UsageError
-from features.progress import progress_lines
-from features.settings import Automation, Preset
-from orchestration import plan, sensor
-from orchestration.engines import LocalEngine
-from orchestration.jobs import asset_definitions
-from orchestration.launcher import Launcher
+from throughball.assets.names import PREFIX, WORKPLACE, Workplace
+from throughball.errors import UsageError
+from throughball.orchestration import plan, sensor
+from throughball.orchestration.engines import LocalEngine
+from throughball.orchestration.jobs import asset_definitions
+from throughball.orchestration.launcher import Launcher
+from throughball.plumbing.progress import progress_lines
+from throughball.settings import Automation, Preset
 
 NIGHTLY = f"{PREFIX}_nightly"
 

@@ -9,11 +9,11 @@ from functools import cache, cached_property
 
 import dagster as dg
 
-from assets.names import Workplace
-from features.errors import InputError, ThroughballError, is_machine_fault
-from orchestration.instance import open_instance
-from orchestration.jobs import asset_definitions
-from orchestration.plan import Work
+from throughball.assets.names import Workplace
+from throughball.errors import InputError, ThroughballError, is_machine_fault
+from throughball.orchestration.instance import open_instance
+from throughball.orchestration.jobs import asset_definitions
+from throughball.orchestration.plan import Work
 
 Engine = Callable[[list[Work]], Iterator[tuple[Work, str | None]]]
 """Gives each piece of work as it ends, with its error if it failed."""

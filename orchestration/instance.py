@@ -9,16 +9,16 @@ from typing import Any
 import dagster as dg
 import yaml
 
-from assets.names import PREFIX, partition_keys
-from features.errors import UsageError
-from features.files import write_atomically
-from features.season import Season
-from features.tables.catalogue import TABLES
+from throughball.assets.names import PREFIX, partition_keys
+from throughball.errors import UsageError
+from throughball.plumbing.files import write_atomically
+from throughball.season_folder import SeasonFolder
+from throughball.tables.catalogue import TABLES
 
 _BROKER, _DATABASE = "THROUGHBALL_BROKER", "THROUGHBALL_DATABASE"
 
 
-def dagster_home(season: Season) -> Path:
+def dagster_home(season: SeasonFolder) -> Path:
     home = season.state / ("dagster" if season.preset == "default" else f"dagster-{season.preset}")
     text = "# Written by Throughball from the season's settings.\n" + yaml.safe_dump(_config(season, home))
     if not (file := home / "dagster.yaml").exists() or file.read_text() != text:
@@ -26,7 +26,7 @@ def dagster_home(season: Season) -> Path:
     return home
 
 
-def open_instance(season: Season) -> dg.DagsterInstance:
+def open_instance(season: SeasonFolder) -> dg.DagsterInstance:
     with season.lock("/dagster"):
         home = dagster_home(season)
         if not (home / "ready").exists():  # Dagster can't finish databases whose making was killed
@@ -37,7 +37,7 @@ def open_instance(season: Season) -> dg.DagsterInstance:
     return instance
 
 
-def prepare(season: Season, instance: dg.DagsterInstance) -> None:
+def prepare(season: SeasonFolder, instance: dg.DagsterInstance) -> None:
     """A partition for each video and declared scenario, and every table readable."""
     for table in TABLES:
         season.store.prepare(table)
@@ -47,7 +47,7 @@ def prepare(season: Season, instance: dg.DagsterInstance) -> None:
             instance.add_dynamic_partitions(str(partitions.name), keys)
 
 
-def enter(season: Season) -> None:
+def enter(season: SeasonFolder) -> None:
     """Set this process up to start Dagster's or Celery's own on the season."""
     open_instance(season).dispose()
     home = dagster_home(season)
@@ -55,7 +55,7 @@ def enter(season: Season) -> None:
     os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
 
 
-def _config(season: Season, home: Path) -> dict[str, Any]:
+def _config(season: SeasonFolder, home: Path) -> dict[str, Any]:
     cluster = season.settings.cluster
     config: dict[str, Any] = {
         "telemetry": {"enabled": False},
@@ -68,7 +68,7 @@ def _config(season: Season, home: Path) -> dict[str, Any]:
         "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
     }
     if cluster is None:
-        events = {"module": "orchestration.event_log", "class": "PooledEventLog"}
+        events = {"module": "throughball.orchestration.event_log", "class": "PooledEventLog"}
         return config | {"event_log_storage": events | {"config": {"base_dir": str(home / "history")}}}
     if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
         raise UsageError("The cluster settings need `pip install 'throughball[cluster]'`")

@@ -5,23 +5,23 @@ from contextlib import ExitStack
 
 import dagster as dg
 
-from assets.ball import ball_patches, ball_positions, comparison
-from assets.catalogue import TRIAL_ASSETS, VIDEO_ASSETS
-from assets.events import events
-from assets.names import WORKPLACE, Workplace
-from assets.report import ball_report, report
-from assets.training import search
-from orchestration import plan
-from orchestration.liveness import heartbeat
+from throughball.assets.ball import ball_patches, ball_positions, comparison
+from throughball.assets.catalogue import EXPERIMENT_ASSETS, VIDEO_ASSETS
+from throughball.assets.events import events
+from throughball.assets.names import WORKPLACE, Workplace
+from throughball.assets.report import ball_report, report
+from throughball.assets.training import search
+from throughball.orchestration import plan
+from throughball.orchestration.liveness import heartbeat
 
 
 def asset_definitions(workplace: Workplace) -> dg.Definitions:
-    per_video, per_trial = ([asset.definition for asset in group] for group in (VIDEO_ASSETS, TRIAL_ASSETS))
+    per_video, per_experiment = ([asset.definition for asset in group] for group in (VIDEO_ASSETS, EXPERIMENT_ASSETS))
     ball_set = [ball_patches.definition, comparison.definition, ball_report.definition]
     jobs = (
         (plan.VIDEO_JOB, [events, *per_video], "From one video to its passes, labels and exports."),
         (plan.EVENTS_JOB, [events], "Read the providers' event files."),
-        (plan.SCENARIO_JOB, per_trial, "Train and test one model in one scenario."),
+        (plan.SCENARIO_JOB, per_experiment, "Train and test one model in one scenario."),
         (plan.SEARCH_JOB, [search.definition], "The paper's hyper-parameter search."),
         (plan.REPORT_JOB, [report.definition], "Write the HTML report."),
         (plan.BALL_JOB, ball_set, "From the ball folder to the descriptor comparison."),
@@ -39,7 +39,7 @@ def asset_definitions(workplace: Workplace) -> dg.Definitions:
         assets=[
             events,
             *per_video,
-            *per_trial,
+            *per_experiment,
             search.definition,
             report.definition,
             *ball_set,

@@ -6,31 +6,34 @@ from typing import Any
 
 import dagster as dg
 
-from assets import event_files
-from assets.ball_parts import BallSet, BallVideo
-from assets.catalogue import RECIPES
-from assets.names import SCENARIO_PARTITIONS
-from assets.page_asset import PageAsset
-from assets.recipe import Recipe, needed_for
-from assets.report import ball_report, report
-from assets.scenarios import scenarios
-from assets.video import Video
-from features.progress import Progress
-from features.season import Season
-from features.tables.catalogue import BALL_TABLES, TRIAL_TABLES
-from features.tables.label_schemas import EVENTS, PERIODS
-from features.tables.schemas import BALL_TRACK, FRAMES, PASSES, SHOTS
-from features.tables.table import Table, note_of
-from features.videos import outcome
-from orchestration import plan
-from orchestration.engines import Engine
-from orchestration.instance import prepare
-from orchestration.plan import Work, work_for
+from throughball.assets import event_files
+from throughball.assets.ball_parts import BallSet, BallVideo
+from throughball.assets.catalogue import RECIPES
+from throughball.assets.names import SCENARIO_PARTITIONS
+from throughball.assets.page_asset import PageAsset
+from throughball.assets.recipe import Recipe, needed_for
+from throughball.assets.report import ball_report, report
+from throughball.assets.scenarios import scenarios
+from throughball.assets.video import Video
+from throughball.features.quality import outcome
+from throughball.orchestration import plan
+from throughball.orchestration.engines import Engine
+from throughball.orchestration.instance import prepare
+from throughball.orchestration.plan import Work, work_for
+from throughball.plumbing.progress import Progress
+from throughball.season_folder import SeasonFolder
+from throughball.tables.catalogue import BALL_TABLES, EXPERIMENT_TABLES
+from throughball.tables.event_schemas import EVENTS
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import PERIODS
+from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.table import Table, note_of
+from throughball.tables.track_schemas import BALL_TRACK
 
 
 @dataclass
 class Launcher:
-    season: Season
+    season: SeasonFolder
     instance: dg.DagsterInstance
     engine: Engine
     progress: Progress
@@ -50,7 +53,7 @@ class Launcher:
         if keys:
             self._videos(keys, recipes, retry=retry)
         self.say(f"Tables: {season.store.root}")
-        if season.videos and set(wanted) & set(TRIAL_TABLES):
+        if season.videos and set(wanted) & set(EXPERIMENT_TABLES):
             self._scenarios(scenario_names, recipes)
             self._page(plan.REPORT_JOB, report)
         if season.has_ball_files() and set(wanted) & set(BALL_TABLES):
@@ -79,12 +82,14 @@ class Launcher:
         self.say(f"Videos: {updated} updated, {len(keys) - updated - failed} up to date, {failed} failed")
 
     def _scenarios(self, names: Sequence[str], recipes: list[Recipe[Any]]) -> None:
-        plan.retire_removed_trials(self.season)
+        plan.retire_removed_experiments(self.season)
         with self.season.lock("/dagster"):
             self.instance.add_dynamic_partitions(str(SCENARIO_PARTITIONS.name), list(scenarios(self.season)))
         # A scenario at a time, as the next may share its trained models.
         for name in (name for name in scenarios(self.season) if name in names or not names):
-            works = work_for((trial for trial in plan.trials(self.season) if trial.scenario == name), recipes)
+            works = work_for(
+                (experiment for experiment in plan.experiments(self.season) if experiment.scenario == name), recipes
+            )
             if made := self._do(f"Scenario {name}", works):
                 self.say(f"Scenario {name}: {made} updated")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
-from features.season import Season
+from throughball.season_folder import SeasonFolder
 
 START_LIMIT_S = 180
 _UNFINISHED = [
@@ -23,7 +23,7 @@ _UNFINISHED = [
 
 
 @contextmanager
-def heartbeat(season: Season, run_id: str) -> Iterator[None]:
+def heartbeat(season: SeasonFolder, run_id: str) -> Iterator[None]:
     with FileLock(_lock_file(season, run_id), preserve_lock_file=True):
         try:
             yield
@@ -31,7 +31,7 @@ def heartbeat(season: Season, run_id: str) -> Iterator[None]:
             _lock_file(season, run_id).unlink(missing_ok=True)
 
 
-def fail_killed_runs(season: Season, instance: dg.DagsterInstance, *, owns_instance: bool) -> list[dg.DagsterRun]:
+def fail_killed_runs(season: SeasonFolder, instance: dg.DagsterInstance, *, owns_instance: bool) -> list[dg.DagsterRun]:
     """In the season's own instance, a run that never got as far as its lock counts too, after a while."""
     killed = []
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
@@ -61,5 +61,5 @@ def _has_ended_steps(instance: dg.DagsterInstance, record: dg.RunRecord) -> bool
     return any(end and time.time() - end < START_LIMIT_S for end in ends)
 
 
-def _lock_file(season: Season, run_id: str) -> Path:
+def _lock_file(season: SeasonFolder, run_id: str) -> Path:
     return season.state / "runs" / run_id

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from assets.ball_parts import BallSet, BallVideo
-from assets.catalogue import RECIPES
-from assets.names import PREFIX, asset_key
-from assets.recipe import Part, Recipe, stale_tables
-from assets.scenarios import scenarios
-from assets.trial import Trial
-from assets.video import Video
-from features.season import Season
-from features.tables.catalogue import TRIAL_TABLES
-from features.tables.model_schemas import SEARCH
-from features.tables.table import Table
+from throughball.assets.ball_parts import BallSet, BallVideo
+from throughball.assets.catalogue import RECIPES
+from throughball.assets.experiment import Experiment
+from throughball.assets.names import PREFIX, asset_key
+from throughball.assets.recipe import Part, Recipe, stale_tables
+from throughball.assets.scenarios import scenarios
+from throughball.assets.video import Video
+from throughball.season_folder import SeasonFolder
+from throughball.tables.catalogue import EXPERIMENT_TABLES
+from throughball.tables.model_schemas import SEARCH
+from throughball.tables.table import Table
 
 VIDEO_JOB, EVENTS_JOB, SCENARIO_JOB, SEARCH_JOB, REPORT_JOB, BALL_JOB, BALL_VIDEO_JOB, FINISH_JOB = (
     f"{PREFIX}_{name}"
@@ -30,7 +30,12 @@ VIDEO_JOB, EVENTS_JOB, SCENARIO_JOB, SEARCH_JOB, REPORT_JOB, BALL_JOB, BALL_VIDE
     )
 )
 USUAL_RECIPES = [recipe for recipe in RECIPES if recipe.table is not SEARCH]
-_JOBS: dict[type[Part], str] = {Video: VIDEO_JOB, Trial: SCENARIO_JOB, BallSet: BALL_JOB, BallVideo: BALL_VIDEO_JOB}
+_JOBS: dict[type[Part], str] = {
+    Video: VIDEO_JOB,
+    Experiment: SCENARIO_JOB,
+    BallSet: BALL_JOB,
+    BallVideo: BALL_VIDEO_JOB,
+}
 
 
 @dataclass(frozen=True)
@@ -59,23 +64,23 @@ def work_for(parts: Iterable[Part], recipes: Sequence[Recipe[Any]] = USUAL_RECIP
     return found
 
 
-def trials(season: Season) -> list[Trial]:
+def experiments(season: SeasonFolder) -> list[Experiment]:
     models = dict.fromkeys(season.settings.training.models)
-    return [Trial.of(season, name, model) for name in scenarios(season) for model in models]
+    return [Experiment.of(season, name, model) for name in scenarios(season) for model in models]
 
 
-def retire_removed_videos(season: Season) -> None:
+def retire_removed_videos(season: SeasonFolder) -> None:
     """An empty folder is more likely an unmounted disk than an emptied season, so it retires nothing."""
     for kind, keys in ((Video, season.videos), (BallVideo, season.ball_videos)):
         if keys:
             _retire_others(season, kind, kind.tables, keys)
 
 
-def retire_removed_trials(season: Season) -> None:
-    _retire_others(season, Trial, TRIAL_TABLES, [trial.key for trial in trials(season)])
+def retire_removed_experiments(season: SeasonFolder) -> None:
+    _retire_others(season, Experiment, EXPERIMENT_TABLES, [experiment.key for experiment in experiments(season)])
 
 
-def _retire_others(season: Season, kind: type[Part], tables: Iterable[Table], keys: Iterable[str]) -> None:
+def _retire_others(season: SeasonFolder, kind: type[Part], tables: Iterable[Table], keys: Iterable[str]) -> None:
     for key in set().union(*map(season.store.keys, tables)) - set(keys):
         with season.lock(key):
             kind(season, key).retire()

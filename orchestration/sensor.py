@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 import dagster as dg
 import msgspec
 
-from assets import event_files
-from assets.names import PREFIX, Workplace, partition_keys
-from assets.video import Video
-from features.errors import UsageError
-from features.files import signature
-from features.season import VERSION, Season
-from features.tables.store import fingerprint
-from features.video.discover import visible_files
-from orchestration import plan
-from orchestration.liveness import fail_killed_runs
-from orchestration.plan import Work, work_for
+from throughball.assets import event_files
+from throughball.assets.names import PREFIX, Workplace, partition_keys
+from throughball.assets.video import Video
+from throughball.errors import UsageError
+from throughball.features.video.discover import visible_files
+from throughball.orchestration import plan
+from throughball.orchestration.liveness import fail_killed_runs
+from throughball.orchestration.plan import Work, work_for
+from throughball.plumbing.files import signature
+from throughball.season_folder import VERSION, SeasonFolder
+from throughball.tables.store import fingerprint
 
 NAME = f"{PREFIX}_watch_folders"
 INTERVAL_S = 10
@@ -88,14 +88,14 @@ def tick(workplace: Workplace, context: dg.SensorEvaluationContext) -> dg.Sensor
     )
 
 
-def _work_for(season: Season, key: str) -> list[Work]:
+def _work_for(season: SeasonFolder, key: str) -> list[Work]:
     if key == _EVENTS:
         return [Work(plan.EVENTS_JOB, "events", None, ("events",))] if event_files.is_stale(season) else []
     return [] if (video := Video(season, key)).standing_failure() else work_for([video])
 
 
 def _partition_requests(
-    season: Season, instance: dg.DagsterInstance
+    season: SeasonFolder, instance: dg.DagsterInstance
 ) -> list[dg.AddDynamicPartitionsRequest | dg.DeleteDynamicPartitionsRequest]:
     requests: list[dg.AddDynamicPartitionsRequest | dg.DeleteDynamicPartitionsRequest] = []
     for partitions, keys in partition_keys(season).items():

@@ -49,5 +49,5 @@ def with_interval(value: float, low: float, high: float, style: str = ".1f") -> 
 
 
 def render(template: str, **values: object) -> str:
-    environment = Environment(loader=PackageLoader("reports"), autoescape=True, undefined=StrictUndefined)
+    environment = Environment(loader=PackageLoader("throughball.reports"), autoescape=True, undefined=StrictUndefined)
     return environment.get_template(template).render(**values)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from features.passes import counted
-from reports.figures import BLUE, GREY, ORANGE
-from reports.pages import Cell, Grid, number
+from throughball.features.passes import counted
+from throughball.reports.figures import BLUE, GREY, ORANGE
+from throughball.reports.pages import Cell, Grid, number
 
 COLUMNS = ["video", "start_s", "team", "kit", "in_play", "is_replay"]
 _UNKNOWN = "Unknown"

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
+from throughball.reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
 
 if TYPE_CHECKING:
     import pandas as pd

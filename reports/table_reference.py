@@ -1,11 +1,11 @@
-"""docs/tables.md, from the schemas: `python -m reports.table_reference > docs/tables.md`."""
+"""docs/tables.md, from the schemas: `python -m throughball.reports.table_reference > docs/tables.md`."""
 
-from features.tables.catalogue import TABLES
+from throughball.tables.catalogue import TABLES
 
 _INTRODUCTION = """\
 # Tables
 
-This page is generated from the schemas by `python -m reports.table_reference`.
+This page is generated from the schemas by `python -m throughball.reports.table_reference`.
 
 Each table is a flat folder of Parquet files under `output/`, and is read with no code of ours.
 `passes` keeps those in replays and out of play, flagged, so leave them out of totals.

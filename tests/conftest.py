@@ -6,9 +6,9 @@ import pytest
 from hypothesis import settings
 from tiny_yolo import drawn_frame, train_yolo
 
-from orchestration.cli import main
-from orchestration.demo.match import invent_match
-from orchestration.demo.render import Stadium, render, write_video
+from throughball.cli.main import main
+from throughball.demo.match import invent_match
+from throughball.demo.render import Stadium, render, write_video
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.errors import InputError
-from features.labels.files import find_annotations, read_annotations
-from features.spans import within
+from throughball.errors import InputError
+from throughball.features.labels.files import find_annotations, read_annotations
+from throughball.features.spans import within
 
 CLEAN = "start_s,end_s,kind,event_id\n0,1300,reviewed,\n1.5,2.25,pass,251640982\n1234.5,1236,shot,\n"
 PAPER = "Id;Player;Team;Timestamp;Pass Start;Pass End\n"

@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.ball.candidates import CandidateFinder
-from features.ball.circles import find_circles
-from features.ball.data_set import ball_patches_table, training_pool
-from features.ball.descriptors import local_descriptors, wavelet_coefficients
-from features.ball.occlusion import HIDING, occlude
-from features.ball.sources import find_sources
-from features.errors import InputError
-from features.progress import silent
-from orchestration.demo.goal_mouth import FPS, GoalMouth
-from orchestration.demo.season import write_goal_mouth
+from throughball.demo.goal_mouth import FPS, GoalMouth
+from throughball.demo.season import write_goal_mouth
+from throughball.errors import InputError
+from throughball.features.ball.candidates import CandidateFinder
+from throughball.features.ball.circles import find_circles
+from throughball.features.ball.data_set import ball_patches_table, training_pool
+from throughball.features.ball.descriptors import local_descriptors, wavelet_coefficients
+from throughball.features.ball.occlusion import HIDING, occlude
+from throughball.features.ball.sources import find_sources
+from throughball.plumbing.progress import silent
 
 BOXES = "image,recording,xmin,ymin,xmax,ymax\na.png,one,40,30,80,70\n"
 

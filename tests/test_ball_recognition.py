@@ -8,11 +8,11 @@ import pyarrow.parquet as pq
 import pytest
 from sklearn.base import clone
 
-from models.ball.naive_bayes import DESCRIPTORS, paper_recogniser
-from models.ball.recognisers import Recogniser, training_draw
-from orchestration.cli import main
-from orchestration.demo.goal_mouth import GoalMouth
-from orchestration.demo.season import write_goal_mouth
+from throughball.cli.main import main
+from throughball.demo.goal_mouth import GoalMouth
+from throughball.demo.season import write_goal_mouth
+from throughball.models.ball.naive_bayes import DESCRIPTORS, paper_recogniser
+from throughball.models.ball.recognisers import Recogniser, training_draw
 
 
 @pytest.fixture(scope="module")

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.geometry.kits import Kits, as_points
-from features.video.camera_motion import dissolves, estimate_motion
-from features.video.picture import Pyramid
-from features.video.pitch_view import pitch_view
-from features.video.replays import find_replays, overlay
-from orchestration.demo.match import TEAMS
-from orchestration.demo.render import Stadium, draw_player, render, write_video
+from throughball.demo.match import TEAMS
+from throughball.demo.render import Stadium, draw_player, render, write_video
+from throughball.features.geometry.kits import Kits, as_points
+from throughball.features.video.camera_motion import dissolves, estimate_motion
+from throughball.features.video.picture import Pyramid
+from throughball.features.video.pitch_view import pitch_view
+from throughball.features.video.replays import find_replays, overlay
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from clips import clock_picture, shown_time, write_clip
 
-from features.errors import InputError
-from features.video.decode import Decoder
+from throughball.errors import InputError
+from throughball.features.video.decode import Decoder
 
 FORMS = {
     "plain.mp4": {},

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 from clips import write_clip
 
-from features.matching import match_times
+from throughball.features.matching import match_times
 
 
 def test_detect_finds_the_rendered_passes_and_agrees_with_run(finished_season, play, cli, tmp_path):
@@ -67,7 +67,7 @@ def test_detect_needs_no_network_torch_or_dagster_and_ignores_the_users_modules(
     script = f"""
 import sys
 sys.addaudithook(lambda event, _: sys.exit(event) if event.startswith("socket.") else None)
-from orchestration.cli import main
+from throughball.cli.main import main
 assert main(["detect", {str(match_video)!r}, "--out", "p.parquet"]) == 0
 assert not {{"torch", "dagster"}} & set(sys.modules)
 """

@@ -6,12 +6,12 @@ import pytest
 import torch
 from tiny_yolo import drawn_frame, train_yolo
 
-from features.errors import InputError, UsageError
-from features.geometry.detections import kind_of
-from features.settings import DetectorSettings, Settings
-from features.yolo_layout import load_dataset
-from models.detector.evaluate import evaluate, working_picture
-from models.detector.interface import load_detector
+from throughball.errors import InputError, UsageError
+from throughball.features.geometry.detections import kind_of
+from throughball.features.yolo_layout import load_dataset
+from throughball.models.detector.evaluate import evaluate, working_picture
+from throughball.models.detector.interface import load_detector
+from throughball.settings import DetectorSettings, Settings
 
 
 def with_detector(path, **more):

@@ -3,7 +3,7 @@ from pathlib import PurePath
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.video.discover import find_videos, key_of, safe_key
+from throughball.features.video.discover import find_videos, key_of, safe_key
 
 
 def test_strays_are_passed_over_and_clashes_grouped(tmp_path):

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from pydantic import BaseModel
 
-from features.settings import Settings
-from reports.table_reference import table_reference
+from throughball.reports.table_reference import table_reference
+from throughball.settings import Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -4,10 +4,10 @@ import shutil
 import pandas as pd
 import pytest
 
-from features.errors import InputError
-from features.events.sources import find_event_sources
-from features.events.wyscout import read_wyscout
-from features.settings import ProviderFiles
+from throughball.errors import InputError
+from throughball.features.events.sources import find_event_sources
+from throughball.features.events.wyscout import read_wyscout
+from throughball.settings import ProviderFiles
 
 OPEN_PLAY_PASSES = {
     "2576322": [509, 513], "2576136": [423, 413], "2576084": [415, 312], "2576175": [475, 464],

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from kloppy import sportscode
 
-from features.settings import ExportSettings
-from features.video.decode import Decoder
-from reports.exports.clips import sportscode_xml, web_vtt
+from throughball.features.video.decode import Decoder
+from throughball.reports.exports.clips import sportscode_xml, web_vtt
+from throughball.settings import ExportSettings
 
 NAME = '=<b>"A&B"</b> --> \x07é'
 

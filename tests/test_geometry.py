@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.geometry.ball_track import track_ball
-from features.geometry.camera import CameraPath
-from features.geometry.object_positions import object_position_vectors
-from features.geometry.scene import NOWHERE, Scene
-from features.geometry.trajectory import FEATURES, trajectory_features
-from features.video.camera_motion import estimate_motion
-from features.video.picture import Pyramid
+from throughball.features.geometry.ball_track import track_ball
+from throughball.features.geometry.camera import CameraPath
+from throughball.features.geometry.object_positions import object_position_vectors
+from throughball.features.geometry.scene import NOWHERE, Scene
+from throughball.features.geometry.trajectory import FEATURES, trajectory_features
+from throughball.features.video.camera_motion import estimate_motion
+from throughball.features.video.picture import Pyramid
 
 SIZE = 1280 + 720j
 

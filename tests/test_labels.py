@@ -8,15 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.labels.alignment import alignment_table
-from features.labels.annotations import Annotations, Mark
-from features.labels.corrections import Corrections
-from features.labels.disagreements import disagreements_table
-from features.labels.pass_vector import labels_table
-from features.passes import ball_at
-from features.settings import VideoFacts
-from features.tables.label_schemas import EVENTS, PERIODS
-from features.tables.schemas import BALL_TRACK, BASE_PASSES, BASE_SCORES, FRAMES
+from throughball.features.labels.alignment import alignment_table
+from throughball.features.labels.annotations import Annotations, Mark
+from throughball.features.labels.corrections import Corrections
+from throughball.features.labels.disagreements import disagreements_table
+from throughball.features.labels.pass_vector import labels_table
+from throughball.features.passes import ball_at
+from throughball.settings import VideoFacts
+from throughball.tables.event_schemas import EVENTS
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import PERIODS
+from throughball.tables.pass_schemas import BASE_PASSES
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES
 
 PER_FRAME = {"video": "v", "frame": np.arange(150), "time_s": np.arange(150) / 5}
 OFFSET_S = -100

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from features.matching import match_times
+from throughball.features.matching import match_times
 
 moments = st.lists(st.integers(0, 300).map(lambda tenths: tenths / 10), max_size=30).map(np.array)
 

@@ -7,8 +7,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics as reference
 
-from models.metrics import evaluation
-from models.metrics.events import agreement_counts, blind_passes, irar, match_passes
+from throughball.models.metrics import evaluation
+from throughball.models.metrics.events import agreement_counts, blind_passes, irar, match_passes
 
 NO_PASSES = np.empty((0, 2))
 

@@ -8,17 +8,17 @@ import pytest
 import torch
 
 from benchmarks.accuracy import cosines
-from features.errors import UsageError
-from features.geometry.trajectory import FEATURES, KITS, SIDEWAYS
-from features.settings import Inference, Settings
-from features.video.decode import Decoder
-from models.detector import architecture
-from models.networks.cuda import BatchingNetwork
-from models.networks.openvino_network import OpenVinoNetwork
-from models.networks.torch_network import TorchNetwork
-from models.trajectory.network import TrajectoryNetwork
-from models.trajectory.scores import FIRST_KIT, TrajectoryModel
-from models.weights_file import DETECTOR, TRAJECTORY, load_weights
+from throughball.errors import UsageError
+from throughball.features.geometry.trajectory import FEATURES, KITS, SIDEWAYS
+from throughball.features.video.decode import Decoder
+from throughball.models.detector import architecture
+from throughball.models.networks.cuda import BatchingNetwork
+from throughball.models.networks.openvino_network import OpenVinoNetwork
+from throughball.models.networks.torch_network import TorchNetwork
+from throughball.models.trajectory.network import TrajectoryNetwork
+from throughball.models.trajectory.scores import FIRST_KIT, TrajectoryModel
+from throughball.models.weights_file import DETECTOR, TRAJECTORY, load_weights
+from throughball.settings import Inference, Settings
 
 
 @pytest.mark.parametrize(("graph", "size"), [(architecture.search(), (64, 96)), (architecture.second_look(), (48, 48))])
@@ -63,7 +63,9 @@ def test_the_cuda_back_end_gives_each_thread_its_own_results_in_half_precision()
 
 
 def test_a_cpu_without_vnni_gives_the_same_int8_embeddings(match_video):
-    script = "import sys; from models.resnet18 import *; from features.video.decode import Decoder\n"
+    script = (
+        "import sys; from throughball.models.resnet18 import *; from throughball.features.video.decode import Decoder\n"
+    )
     script += "print(*Embedder(Settings())(Pyramid.of(next(iter(Decoder(Path(sys.argv[1])))).pixels)))"
     plain, limited = (
         np.array(

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.progress import silent
-from features.simulation.metrica import MetricaGame
-from features.simulation.play import Play, Touch
-from models.trajectory.episodes import targets
-from models.trajectory.events import find_kicks
-from models.trajectory.train import TRAINING_S, make_episodes, train
+from throughball.models.trajectory.episodes import targets
+from throughball.models.trajectory.events import find_kicks
+from throughball.models.trajectory.train import TRAINING_S, make_episodes, train
+from throughball.plumbing.progress import silent
+from throughball.simulation.metrica import MetricaGame
+from throughball.simulation.play import Play, Touch
 
 
 def perfect_scores(*touches):

@@ -18,7 +18,7 @@ from kloppy import sportscode
 from playwright.sync_api import expect, sync_playwright
 from servers import free_port, kill, running
 
-from features.video.decode import Decoder
+from throughball.features.video.decode import Decoder
 
 expect.set_options(timeout=15_000)
 

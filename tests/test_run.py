@@ -10,14 +10,14 @@ import pyarrow.parquet as pq
 import pytest
 from clips import write_clip
 
-from assets.names import Workplace, asset_key
-from features.errors import ThroughballError
-from features.season import Season
-from features.tables.catalogue import VIDEO_TABLES
-from features.tables.schemas import BASE_PASSES, PASSES
-from orchestration.definitions import build_definitions
-from orchestration.instance import open_instance
-from orchestration.plan import VIDEO_JOB
+from throughball.assets.names import Workplace, asset_key
+from throughball.errors import ThroughballError
+from throughball.orchestration.definitions import build_definitions
+from throughball.orchestration.instance import open_instance
+from throughball.orchestration.plan import VIDEO_JOB
+from throughball.season_folder import SeasonFolder
+from throughball.tables.catalogue import VIDEO_TABLES
+from throughball.tables.pass_schemas import BASE_PASSES, PASSES
 
 
 def written(season):
@@ -54,7 +54,7 @@ def test_the_per_frame_tables_line_up(finished_season):
 
 def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
     os.utime(season / "videos/007.mp4")
-    with open_instance(Season(season)) as instance:
+    with open_instance(SeasonFolder(season)) as instance:
         before = instance.get_runs_count()
         assert redone(season, cli) == set()
         assert instance.get_runs_count() == before
@@ -145,7 +145,7 @@ def test_wrong_settings_exit_with_2(text, message, season, cli):
 
 def test_materialising_everything_reports_fresh_tables_without_redoing_them(season):
     job, before = build_definitions(Workplace(season)).resolve_job_def(VIDEO_JOB), written(season)
-    with open_instance(Season(season)) as instance:
+    with open_instance(SeasonFolder(season)) as instance:
         events = job.execute_in_process(instance=instance, partition_key="007").get_asset_materialization_events()
         assert [event.materialization.metadata["recomputed"].value for event in events] == [False] * (
             len(VIDEO_TABLES) + 1
@@ -158,9 +158,7 @@ def test_materialising_everything_reports_fresh_tables_without_redoing_them(seas
 
 def test_the_definitions_load_without_torch_beside_a_users_own_modules(tmp_path):
     (tmp_path / "assets.py").write_text("raise SystemExit('the wrong module')")
-    script = (
-        "import sys, orchestration.definitions as d; d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
-    )
+    script = "import sys, throughball.orchestration.definitions as d; d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 

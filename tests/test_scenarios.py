@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from clips import write_clip
 
-from features.settings import Settings
-from features.spans import runs_of
-from orchestration.cli import main
-from orchestration.demo.match import invent_match
-from orchestration.demo.paperwork import annotation_csv, wyscout_json
-from orchestration.demo.render import Stadium, render, write_video
+from throughball.cli.main import main
+from throughball.demo.match import invent_match
+from throughball.demo.paperwork import annotation_csv, wyscout_json
+from throughball.demo.render import Stadium, render, write_video
+from throughball.features.spans import runs_of
+from throughball.settings import Settings
 
 FEW = "[training]\nepochs = 2\nmodels = ['passnet', 'most_frequent']\n"
 ONE = "[scenarios.One]\ntrain = ['007']\ntest = ['a&b']\n"

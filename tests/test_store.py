@@ -3,10 +3,10 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from features.errors import ThroughballError
-from features.tables import store as store_module
-from features.tables.schemas import VIDEOS
-from features.tables.store import Store
+from throughball.errors import ThroughballError
+from throughball.tables import store as store_module
+from throughball.tables.store import Store
+from throughball.tables.video_schemas import VIDEOS
 
 
 def test_a_failed_write_leaves_the_last_good_part(tmp_path, monkeypatch):

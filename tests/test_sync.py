@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from benchmarks.sync import noisy_kicks, real_halves, trial
-from features.errors import InputError
-from features.labels.annotations import Annotations, Mark
-from features.settings import VideoFacts
-from features.sync.clock import match_clock
-from features.sync.evidence import Kicks
-from features.sync.periods import periods_table
-from features.tables.label_schemas import EVENTS
-from features.tables.table import note_of
+from throughball.errors import InputError
+from throughball.features.labels.annotations import Annotations, Mark
+from throughball.features.sync.clock import match_clock
+from throughball.features.sync.evidence import Kicks
+from throughball.features.sync.periods import periods_table
+from throughball.settings import VideoFacts
+from throughball.tables.event_schemas import EVENTS
+from throughball.tables.table import note_of
 
 HALF_S = 1500
 NO_KICKS = Kicks(np.empty(0), np.empty(0))

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from features.errors import UsageError
-from features.progress import silent
-from features.settings import Inference, Training
-from models.classifiers.classifier import Classifier
-from models.classifiers.corpus import Corpus
-from models.classifiers.designs import DESIGNS
-from models.classifiers.examples import Example
-from models.classifiers.training import train
-from models.trajectory.scores import IN_PASS
+from throughball.errors import UsageError
+from throughball.models.classifiers.architectures import ARCHITECTURES
+from throughball.models.classifiers.classifier import Classifier
+from throughball.models.classifiers.corpus import Corpus
+from throughball.models.classifiers.examples import Example
+from throughball.models.classifiers.training import train
+from throughball.models.trajectory.scores import IN_PASS
+from throughball.plumbing.progress import silent
+from throughball.settings import Inference, Training
 
-QUICK = replace(DESIGNS["passnet"], hidden=16, window=10, rate=3e-3)
+QUICK = replace(ARCHITECTURES["passnet"], hidden=16, window=10, rate=3e-3)
 
 
 def labelled(seed, frames=400):
@@ -29,9 +29,9 @@ def labelled(seed, frames=400):
     return Example(features, [slice(0, frames)]), targets
 
 
-def fit(design=QUICK, seed=0, video=None):
+def fit(architecture=QUICK, seed=0, video=None):
     corpus = Corpus([video or labelled(0)], 1, io.BytesIO())
-    return train(design, corpus, Training(epochs=4, stride=1), seed, silent, Inference(device="cpu"))
+    return train(architecture, corpus, Training(epochs=4, stride=1), seed, silent, Inference(device="cpu"))
 
 
 def test_it_learns_and_keeps_the_best_epoch_and_a_validation_threshold():
@@ -55,7 +55,7 @@ def test_the_seed_decides_the_weights():
 
 @pytest.mark.parametrize(("name", "answer"), [("most_frequent", 0), ("least_frequent", 1)])
 def test_constant_baselines_follow_the_training_labels(name, answer):
-    assert set(fit(DESIGNS[name]).classifier.scores(labelled(1)[0])[:, IN_PASS]) == {answer}
+    assert set(fit(ARCHITECTURES[name]).classifier.scores(labelled(1)[0])[:, IN_PASS]) == {answer}
 
 
 @given(st.lists(st.integers(2, 90), min_size=1, max_size=7), st.integers(2, 30), st.integers(1, 40))

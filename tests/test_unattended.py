@@ -13,16 +13,16 @@ import pytest
 from clips import write_clip
 from servers import THROUGHBALL, free_port, kill, running, wait_until
 
-from assets.names import Workplace
-from features.progress import silent
-from features.season import Season
-from features.tables import store
-from models import perception
-from orchestration import plan, sensor
-from orchestration.definitions import NIGHTLY, build_definitions
-from orchestration.demo.paperwork import wyscout_json
-from orchestration.instance import open_instance
-from orchestration.liveness import fail_killed_runs
+from throughball.assets.names import Workplace
+from throughball.demo.paperwork import wyscout_json
+from throughball.models import perception
+from throughball.orchestration import plan, sensor
+from throughball.orchestration.definitions import NIGHTLY, build_definitions
+from throughball.orchestration.instance import open_instance
+from throughball.orchestration.liveness import fail_killed_runs
+from throughball.plumbing.progress import silent
+from throughball.season_folder import SeasonFolder
+from throughball.tables import store
 
 
 def states(season, cli):
@@ -31,7 +31,7 @@ def states(season, cli):
 
 
 def run_count(season):
-    with open_instance(Season(season)) as instance:
+    with open_instance(SeasonFolder(season)) as instance:
         return instance.get_runs_count()
 
 
@@ -43,7 +43,7 @@ def written(season, key):
 def tick(season):
     watch, cursor = build_definitions(Workplace(season)).resolve_sensor_def(sensor.NAME), None
     assert watch.default_status == dg.DefaultSensorStatus.STOPPED
-    with open_instance(Season(season)) as instance:
+    with open_instance(SeasonFolder(season)) as instance:
 
         def once():
             nonlocal cursor
@@ -120,7 +120,7 @@ def test_the_nightly_job_finishes_the_season_past_a_bad_video(season, cli):
     definitions = build_definitions(Workplace(season), automated=True)
     nightly = definitions.resolve_schedule_def(NIGHTLY)
     assert (nightly.default_status, nightly.job_name) == (dg.DefaultScheduleStatus.RUNNING, plan.FINISH_JOB)
-    with open_instance(Season(season)) as instance:
+    with open_instance(SeasonFolder(season)) as instance:
         assert definitions.resolve_job_def(plan.FINISH_JOB).execute_in_process(instance=instance).success
     assert {name: state for name, (state, _) in states(season, cli).items()} == {
         "007": "done",
@@ -153,7 +153,7 @@ def test_a_full_disk_is_tried_again_and_leaves_the_last_good_table(failures, sea
 
     before = pd.read_parquet(season / "output/base_passes")
     monkeypatch.setattr(store, "write_parquet", fill_up)
-    monkeypatch.setattr("assets.table_asset.RETRY_AFTER_S", (0.01, 0.02, 0.04))
+    monkeypatch.setattr("throughball.assets.table_asset.RETRY_AFTER_S", (0.01, 0.02, 0.04))
     (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.2\n")
     status, printed = cli("run", season)
     if failures == 2:
@@ -178,9 +178,10 @@ def test_a_stopped_video_goes_on_from_its_checkpoints_with_the_same_rows(name, t
 
 
 def test_a_killed_run_frees_its_slot_and_a_live_one_keeps_it(season):
-    script = "import sys; from features.season import *; from orchestration.liveness import heartbeat\n"
-    script += "with heartbeat(Season(Path(sys.argv[1])), sys.argv[2]): input('holding\\n')"
-    with open_instance(Season(season)) as instance:
+    script = "import sys; from throughball.season_folder import *\n"
+    script += "from throughball.orchestration.liveness import heartbeat\n"
+    script += "with heartbeat(SeasonFolder(Path(sys.argv[1])), sys.argv[2]): input('holding\\n')"
+    with open_instance(SeasonFolder(season)) as instance:
         run = instance.add_run(dg.DagsterRun(plan.VIDEO_JOB, status=dg.DagsterRunStatus.STARTED))
         with subprocess.Popen(
             [sys.executable, "-c", script, season, run.run_id], stdin=subprocess.PIPE, stdout=subprocess.PIPE
@@ -188,9 +189,9 @@ def test_a_killed_run_frees_its_slot_and_a_live_one_keeps_it(season):
             process.stdout.readline()
             with pytest.raises(subprocess.TimeoutExpired):
                 process.wait(1.2)
-            assert not fail_killed_runs(Season(season), instance, owns_instance=True)
+            assert not fail_killed_runs(SeasonFolder(season), instance, owns_instance=True)
             kill(process)
-        wait_until(lambda: fail_killed_runs(Season(season), instance, owns_instance=True), 10)
+        wait_until(lambda: fail_killed_runs(SeasonFolder(season), instance, owns_instance=True), 10)
         assert instance.get_run_by_id(run.run_id).is_failure
 
 

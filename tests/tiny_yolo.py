@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import torch
 
-from models.detector.yolo import import_ultralytics
+from throughball.models.detector.yolo import import_ultralytics
 
 TINY_YOLO = {
     "backbone": [[-1, 1, "Conv", [width, 3, stride]] for width, stride in ((8, 2), (16, 2), (32, 2), (32, 1))],

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.ball.circles import Circle, find_circles
-from features.ball.moving_objects import MovingObjects
+from throughball.features.ball.circles import Circle, find_circles
+from throughball.features.ball.moving_objects import MovingObjects
 
 PATCH_PX = 42
 MOST_CANDIDATES = 3

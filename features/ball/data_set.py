@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.ball.occlusion import KINDS, LEVELS, SQUASH_LEVELS, occlude
-from features.ball.patch_rows import Label, has_ball, label_columns, label_in, pixels_of
-from features.errors import InputError
-from features.sheet import Layout, read_rows
-from features.tables.ball_schemas import BALL_PATCHES
+from throughball.errors import InputError
+from throughball.features.ball.occlusion import KINDS, LEVELS, SQUASH_LEVELS, occlude
+from throughball.features.ball.patch_rows import Label, has_ball, label_columns, label_in, pixels_of
+from throughball.plumbing.sheet import Layout, read_rows
+from throughball.tables.ball_schemas import BALL_PATCHES
 
 TRAINING_EXAMPLES = 50
 """Of each class, as in the paper."""

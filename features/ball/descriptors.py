@@ -9,7 +9,7 @@ import numpy as np
 import pywt
 from numpy.typing import NDArray
 
-from features.ball.candidates import PATCH_PX, Patches
+from throughball.features.ball.candidates import PATCH_PX, Patches
 
 Local = Literal["sift", "brisk"]
 Vectors = NDArray[np.float32 | np.uint8]

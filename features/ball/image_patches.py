@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from features.ball.candidates import cut_patches, distance
-from features.ball.circles import Circle, find_circles
-from features.ball.patch_rows import Label, label_in, patch_rows
-from features.errors import InputError
-from features.images import read_image
-from features.progress import Progress
-from features.sheet import Layout, read_rows
-from features.tables.ball_schemas import BALL_PATCHES
-from features.yolo_layout import LabelledFrame
+from throughball.errors import InputError
+from throughball.features.ball.candidates import cut_patches, distance
+from throughball.features.ball.circles import Circle, find_circles
+from throughball.features.ball.patch_rows import Label, label_in, patch_rows
+from throughball.features.yolo_layout import LabelledFrame
+from throughball.plumbing.images import read_image
+from throughball.plumbing.progress import Progress
+from throughball.plumbing.sheet import Layout, read_rows
+from throughball.tables.ball_schemas import BALL_PATCHES
 
 NEGATIVES_PER_IMAGE = 3
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")

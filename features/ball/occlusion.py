@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from features.ball.candidates import PATCH_PX, Patches
+from throughball.features.ball.candidates import PATCH_PX, Patches
 
 HIDING = ("post", "net", "limb")
 KINDS = (*HIDING, "shadow", "squash")

@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from features.ball.candidates import PATCH_PX, Patches
-from features.ball.circles import Circle
-from features.errors import InputError
-from features.sheet import Row, plain
-from features.tables.ball_schemas import BALL_PATCHES
+from throughball.errors import InputError
+from throughball.features.ball.candidates import PATCH_PX, Patches
+from throughball.features.ball.circles import Circle
+from throughball.plumbing.sheet import Row, plain
+from throughball.tables.ball_schemas import BALL_PATCHES
 
 Label = Literal["ball", "no_ball", "occluded"]
 LABELS: dict[str, Label] = {

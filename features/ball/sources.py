@@ -9,18 +9,18 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from features.ball.candidates import as_patch
-from features.ball.circles import Circle
-from features.ball.image_patches import BoxedImage, image_of_frame, image_patches, images_in_sheet
-from features.ball.patch_rows import LABELS, patch_rows
-from features.ball.video_patches import video_patches
-from features.errors import InputError
-from features.images import IMAGE_ENDINGS, read_image
-from features.labels.files import PATCH_REVIEW_FILE
-from features.progress import Progress
-from features.sheet import plain
-from features.video.discover import find_videos, only_file, visible_files
-from features.yolo_layout import label_file, read_frames
+from throughball.errors import InputError
+from throughball.features.ball.candidates import as_patch
+from throughball.features.ball.circles import Circle
+from throughball.features.ball.image_patches import BoxedImage, image_of_frame, image_patches, images_in_sheet
+from throughball.features.ball.patch_rows import LABELS, patch_rows
+from throughball.features.ball.video_patches import video_patches
+from throughball.features.labels.files import PATCH_REVIEW_FILE
+from throughball.features.video.discover import find_videos, only_file, visible_files
+from throughball.features.yolo_layout import label_file, read_frames
+from throughball.plumbing.images import IMAGE_ENDINGS, read_image
+from throughball.plumbing.progress import Progress
+from throughball.plumbing.sheet import plain
 
 
 @dataclass(frozen=True)

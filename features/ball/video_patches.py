@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from features.ball.candidates import CandidateFinder, cut_patches, distance
-from features.ball.circles import Circle
-from features.ball.patch_rows import Label, label_in, patch_rows
-from features.errors import InputError
-from features.progress import Progress
-from features.sheet import Layout, read_rows
-from features.tables.ball_schemas import BALL_PATCHES
-from features.video.decode import Decoder
+from throughball.errors import InputError
+from throughball.features.ball.candidates import CandidateFinder, cut_patches, distance
+from throughball.features.ball.circles import Circle
+from throughball.features.ball.patch_rows import Label, label_in, patch_rows
+from throughball.features.video.decode import Decoder
+from throughball.plumbing.progress import Progress
+from throughball.plumbing.sheet import Layout, read_rows
+from throughball.tables.ball_schemas import BALL_PATCHES
 
 MOST_UNLABELLED_FRAMES = 1000
 _LAYOUT = Layout({"frame": "frame", "label": "label", "x": "x", "y": "y", "xpx": "x", "ypx": "y"}, ("frame", "label"))

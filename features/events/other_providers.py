@@ -7,9 +7,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from features.errors import InputError
-from features.events.rows import EventRow, events_table
-from features.files import read_bytes
+from throughball.errors import InputError
+from throughball.features.events.rows import EventRow, events_table
+from throughball.plumbing.files import read_bytes
 
 LIMIT_MB = 200
 

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from features.errors import InputError
-from features.tables.label_schemas import EVENTS
+from throughball.errors import InputError
+from throughball.tables.event_schemas import EVENTS
 
 _NOMINAL_START_S = {2: 45 * 60, 3: 90 * 60, 4: 105 * 60, 5: 120 * 60}
 MAX_PERIOD_S = 3 * 3600

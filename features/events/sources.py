@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from features.errors import InputError
-from features.events.other_providers import read_with_kloppy
-from features.events.wyscout import read_wyscout
-from features.settings import ProviderFiles
-from features.video.discover import key_of, safe_key, visible_files
+from throughball.errors import InputError
+from throughball.features.events.other_providers import read_with_kloppy
+from throughball.features.events.wyscout import read_wyscout
+from throughball.features.video.discover import key_of, safe_key, visible_files
+from throughball.settings import ProviderFiles
 
 _ROSTERS = ("players.json", "teams.json")
 _NOT_EVENTS = re.compile(r"(players|teams|coaches|referees|competitions|playerank|matches(_.*)?)\.json", re.IGNORECASE)

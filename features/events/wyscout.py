@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from features.errors import InputError
-from features.events.rows import EventRow, events_table
-from features.json_file import parse_json, read_json_text
+from throughball.errors import InputError
+from throughball.features.events.rows import EventRow, events_table
+from throughball.plumbing.json_file import parse_json, read_json_text
 
 LIMIT_MB = 1000
 Id = int | str

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.camera import Places
-from features.geometry.scene import NOWHERE, Floats, Scene, interpolate
+from throughball.features.geometry.camera import Places
+from throughball.features.geometry.scene import NOWHERE, Floats, Scene, interpolate
 
 MAX_GAP_FRAMES = 14
 _SIGHTING_BONUS = 3.5

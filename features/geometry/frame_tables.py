@@ -8,14 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from features.geometry.ball_track import BallTrack, track_ball
-from features.geometry.camera import CameraPath, Places
-from features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS
-from features.geometry.kits import Kits, as_points
-from features.geometry.object_positions import object_position_vectors
-from features.geometry.scene import Floats, Scene
-from features.tables.schemas import BALL_TRACK, OBJECT_POSITIONS, PER_FRAME
-from features.tables.table import numbers
+from throughball.features.geometry.ball_track import BallTrack, track_ball
+from throughball.features.geometry.camera import CameraPath, Places
+from throughball.features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS
+from throughball.features.geometry.kits import Kits, as_points
+from throughball.features.geometry.object_positions import object_position_vectors
+from throughball.features.geometry.scene import Floats, Scene
+from throughball.tables.columns import PER_FRAME
+from throughball.tables.table import numbers
+from throughball.tables.track_schemas import BALL_TRACK, OBJECT_POSITIONS
 
 _KIT_SAMPLE = 5000
 

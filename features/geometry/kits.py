@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.detections import Boxes
-from features.geometry.scene import Floats
+from throughball.features.geometry.detections import Boxes
+from throughball.features.geometry.scene import Floats
 
 # Sample points in a player's box, as shares of its size from the centre: the shirt's, then the shorts'.
 _ACROSS = np.linspace(-0.24, 0.24, 5)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.scene import Scene
+from throughball.features.geometry.scene import Scene
 
 PLAYERS = 5
 MIN_BALL_SCORE = 0.25

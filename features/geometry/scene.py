@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.camera import CameraPath, Places
+from throughball.features.geometry.camera import CameraPath, Places
 
 Floats = NDArray[np.float64]
 NOWHERE = complex(np.nan, np.nan)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.ball_track import BallTrack
-from features.geometry.camera import Places
-from features.geometry.scene import Floats, Scene, interpolate
+from throughball.features.geometry.ball_track import BallTrack
+from throughball.features.geometry.camera import Places
+from throughball.features.geometry.scene import Floats, Scene, interpolate
 
 NEAREST_PLAYERS = 3
 FEATURES = 86

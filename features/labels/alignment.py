@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.labels.annotations import SAME_MOMENT_S, Annotations
-from features.matching import match_times
-from features.spans import within
-from features.sync.clock import video_clock
-from features.tables.label_schemas import ALIGNMENT
+from throughball.features.labels.annotations import SAME_MOMENT_S, Annotations
+from throughball.features.matching import match_times
+from throughball.features.spans import within
+from throughball.features.sync.clock import video_clock
+from throughball.tables.label_schemas import ALIGNMENT
 
 MARK_TO_EVENT_S = 2.5
 MARK_TO_DETECTION_S = 0.8

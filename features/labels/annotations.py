@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from features.errors import InputError
-from features.matching import match_times
-from features.spans import Span, within
+from throughball.errors import InputError
+from throughball.features.matching import match_times
+from throughball.features.spans import Span, within
 
 MarkKind = Literal["pass", "shot", "not_pass", "unsure"]
 MAX_MARKS = 50_000

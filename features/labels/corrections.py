@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from features.labels.alignment import MARK_TO_DETECTION_S, SNAP_S, overruled
-from features.labels.annotations import Annotations
-from features.matching import match_times
-from features.passes import Context, pass_ids
-from features.settings import VideoFacts
-from features.spans import within
-from features.sync.clock import match_clock
-from features.tables.schemas import PASSES, PROVIDER_FACTS, SHOTS
+from throughball.features.labels.alignment import MARK_TO_DETECTION_S, SNAP_S, overruled
+from throughball.features.labels.annotations import Annotations
+from throughball.features.matching import match_times
+from throughball.features.passes import Context, pass_ids
+from throughball.features.spans import within
+from throughball.features.sync.clock import match_clock
+from throughball.settings import VideoFacts
+from throughball.tables.columns import PROVIDER_FACTS
+from throughball.tables.pass_schemas import PASSES, SHOTS
 
 _JOINED = ["event_id", *(column.name for column in PROVIDER_FACTS)]
 _LEAST_VOTES, _LEAST_AGREEMENT = 5, 0.75

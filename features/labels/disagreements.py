@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from features.labels.annotations import Annotations
-from features.spans import within
-from features.sync.clock import match_clock
-from features.tables.label_schemas import DISAGREEMENTS
-from features.tables.table import numbers
-from features.video.picture import FPS
+from throughball.features.labels.annotations import Annotations
+from throughball.features.spans import within
+from throughball.features.sync.clock import match_clock
+from throughball.features.video.picture import FPS
+from throughball.tables.label_schemas import DISAGREEMENTS
+from throughball.tables.table import numbers
 
 CONFIDENT = 0.8
 

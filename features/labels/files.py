@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from functools import reduce
 from pathlib import Path
 
-from features.labels.annotations import Annotations
-from features.labels.review_file import ENDING, check_made_on
-from features.labels.sheets import read_sheet
-from features.labels.soccernet import read_soccernet
-from features.video.discover import safe_key, visible_files
+from throughball.features.labels.annotations import Annotations
+from throughball.features.labels.review_file import ENDING, read_review
+from throughball.features.labels.sheets import read_sheet
+from throughball.features.labels.soccernet import read_soccernet
+from throughball.features.video.discover import safe_key, visible_files
 
 PATCH_REVIEW_FILE = "patches.review.csv"
 # Strongest first.
@@ -47,9 +47,9 @@ def read_annotations(key: str, files: list[Path], duration_s: float, content_has
         if _is_soccernet(path):
             video = _SOCCERNET_VIDEO.fullmatch(key)
             return read_soccernet(path, duration_s, video[2] if video else None)
-        if is_review := path.name.lower().endswith(ENDING):
-            check_made_on(path, content_hash)
-        return read_sheet(path, duration_s, corrections=is_review)
+        if path.name.lower().endswith(ENDING):
+            return read_review(path, duration_s, content_hash)
+        return read_sheet(path, duration_s)
 
     return reduce(Annotations.over, map(read, files), Annotations())
 

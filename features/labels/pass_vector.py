@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from features.geometry.frame_tables import per_frame
-from features.labels.annotations import Annotations
-from features.labels.disagreements import CONFIDENT
-from features.spans import Span, within
-from features.tables.label_schemas import LABELS
-from features.tables.table import numbers
-from features.video.picture import FPS
+from throughball.features.geometry.frame_tables import per_frame
+from throughball.features.labels.annotations import Annotations
+from throughball.features.labels.disagreements import CONFIDENT
+from throughball.features.spans import Span, within
+from throughball.features.video.picture import FPS
+from throughball.tables.label_schemas import LABELS
+from throughball.tables.table import numbers
 
 _BEFORE_S, _AFTER_S = 1.0, 3.5  # where a pass may be when only the provider's time, or only its start, is known
 _SHORTEST_S = 2 / FPS

@@ -5,9 +5,10 @@ import io
 import re
 from pathlib import Path
 
-from features.errors import InputError
-from features.labels.annotations import Annotations
-from features.sheet import inert, read_sheet_text
+from throughball.errors import InputError
+from throughball.features.labels.annotations import Annotations
+from throughball.features.labels.sheets import read_sheet
+from throughball.plumbing.sheet import inert, read_sheet_text
 
 ENDING = ".review.csv"
 FORMAT_VERSION = 1
@@ -24,6 +25,16 @@ def check_made_on(path: Path, content_hash: str) -> None:
                 f"{path}: made on another version of its video. Restore that version; "
                 "or, if the times still hold, delete this file's first line"
             )
+
+
+def made_on(path: Path) -> str | None:
+    """The content hash of the video that a review file was made on. None if the file doesn't say."""
+    return stamp[2] if (stamp := _STAMP.search(read_sheet_text(path)[:500])) else None
+
+
+def read_review(path: Path, duration_s: float, content_hash: str) -> Annotations:
+    check_made_on(path, content_hash)
+    return read_sheet(path, duration_s, corrections=True)
 
 
 def review_csv(annotations: Annotations, content_hash: str) -> bytes:

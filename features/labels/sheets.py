@@ -4,10 +4,10 @@ import re
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from features.errors import InputError
-from features.labels.annotations import Annotations, Mark, MarkKind, check_span, checked, spans_between
-from features.sheet import GROUPED, Layout, Row, plain, read_rows, ungrouped
-from features.spans import Span
+from throughball.errors import InputError
+from throughball.features.labels.annotations import Annotations, Mark, MarkKind, check_span, checked, spans_between
+from throughball.features.spans import Span
+from throughball.plumbing.sheet import GROUPED, Layout, Row, plain, read_rows, ungrouped
 
 LIST_GAP_S = 30.0
 _STOPPAGE_S, _RESTART_LEAD_S = 10.0, 6.0

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import msgspec
 
-from features.errors import InputError
-from features.json_file import parse_json, read_json_text
-from features.labels.annotations import Annotations, Mark, MarkKind, checked, spans_between
+from throughball.errors import InputError
+from throughball.features.labels.annotations import Annotations, Mark, MarkKind, checked, spans_between
+from throughball.plumbing.json_file import parse_json, read_json_text
 
 LIMIT_MB = 20
 # Any other label is masked: a HEADER or a FREE KICK may be a pass, a shot or a clearance.

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy import fft
 
-from features.geometry.scene import Floats
+from throughball.features.geometry.scene import Floats
 
 STEP_S = 0.2
 MARGIN_S = 3.0

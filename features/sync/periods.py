@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.errors import InputError
-from features.labels.annotations import SAME_MOMENT_S, Annotations, Mark
-from features.matching import match_times
-from features.settings import SETTINGS_FILE, VideoFacts
-from features.spans import within
-from features.sync.evidence import MARGIN_S, Kicks, Period
-from features.sync.search import Stretch, Verdict, search
-from features.tables.label_schemas import PERIODS
-from features.tables.table import with_note
+from throughball.errors import InputError
+from throughball.features.labels.annotations import SAME_MOMENT_S, Annotations, Mark
+from throughball.features.matching import match_times
+from throughball.features.spans import within
+from throughball.features.sync.evidence import MARGIN_S, Kicks, Period
+from throughball.features.sync.search import Stretch, Verdict, search
+from throughball.settings import SETTINGS_FILE, VideoFacts
+from throughball.tables.label_schemas import PERIODS
+from throughball.tables.table import with_note
 
 CLOCK_COLUMNS = ["match_id", "period", "period_s", "kind", "event_id"]
 _JUMP_S = 4.0

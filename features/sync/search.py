@@ -7,8 +7,8 @@ from itertools import groupby
 
 import numpy as np
 
-from features.geometry.scene import Floats
-from features.sync.evidence import Correlator, Kicks, Period
+from throughball.features.geometry.scene import Floats
+from throughball.features.sync.evidence import Correlator, Kicks, Period
 
 MIN_EVIDENCE = 4.0
 """Above what chance gives; benchmarks/sync.py measures how often a wrong match gets there."""

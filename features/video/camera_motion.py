@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.camera import STILL, CameraPath, Motion
+from throughball.features.geometry.camera import STILL, CameraPath, Motion
 
 _SHRINK = 4
 _MIN_POINTS = 8

@@ -8,8 +8,8 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from features.errors import InputError, is_machine_fault
-from features.files import reading
+from throughball.errors import InputError, is_machine_fault
+from throughball.plumbing.files import reading
 
 MAX_HOURS = 12
 MAX_PIXELS = 8192 * 4320

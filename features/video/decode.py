@@ -16,9 +16,9 @@ from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
-from features.errors import InputError
-from features.video.container import Clock, check_length, check_size, open_video, probe
-from features.video.picture import FPS, working_size
+from throughball.errors import InputError
+from throughball.features.video.container import Clock, check_length, check_size, open_video, probe
+from throughball.features.video.picture import FPS, working_size
 
 _EARLY_S = 0.015  # a picture this little before its sample time still counts as on time
 _LOOKAHEAD = 20  # packets; H.264 and HEVC reorder by at most 16
@@ -42,6 +42,7 @@ class Decoder:
         self.path = path
         self.duration_s = probe(path)
         self.size = (0, 0)
+        self.player_offset_s = 0.0
         self._threads = threads
         self._skip = skip_unneeded
         self._origin_s: float | None = None

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.files import replacing
+from throughball.plumbing.files import replacing
 
 _TICK = Fraction(1, 90_000)
 

@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.geometry.camera import STILL, Motion
-from features.geometry.detections import Detections
-from features.geometry.frame_tables import per_frame
-from features.spans import runs_of
-from features.tables.schemas import DETECTIONS, EMBEDDINGS, FRAMES
-from features.video.camera_motion import dissolves
-from features.video.picture import FPS, working_size
-from features.video.pitch_view import VIEWS, PitchView
-from features.video.replays import find_replays, overlay
+from throughball.features.geometry.camera import STILL, Motion
+from throughball.features.geometry.detections import Detections
+from throughball.features.geometry.frame_tables import per_frame
+from throughball.features.spans import runs_of
+from throughball.features.video.camera_motion import dissolves
+from throughball.features.video.picture import FPS, working_size
+from throughball.features.video.pitch_view import VIEWS, PitchView
+from throughball.features.video.replays import find_replays, overlay
+from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
 
 Stretch = dict[str, NDArray[Any]]
 """Some frames in a row, as plain arrays. Stretches join end to end, array by array."""

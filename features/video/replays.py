@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.spans import runs_of
-from features.video.picture import FPS
+from throughball.features.spans import runs_of
+from throughball.features.video.picture import FPS
 
 LONGEST_S = 45
 _LEAST_SHOTS = 6

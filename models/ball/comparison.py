@@ -11,16 +11,16 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.ball.candidates import Patches
-from features.ball.data_set import test_set, training_pool
-from features.ball.occlusion import HIDING
-from features.ball.patch_rows import has_ball, pixels_of
-from features.progress import Progress
-from features.settings import Settings
-from features.tables.ball_schemas import DESCRIPTOR_COMPARISON, PATCH_VERDICTS
-from features.tables.table import Table
-from models.ball.naive_bayes import DESCRIPTORS, paper_recogniser
-from models.ball.recognisers import TWO_STEPS, Recogniser, training_draw
+from throughball.features.ball.candidates import Patches
+from throughball.features.ball.data_set import test_set, training_pool
+from throughball.features.ball.occlusion import HIDING
+from throughball.features.ball.patch_rows import has_ball, pixels_of
+from throughball.models.ball.naive_bayes import DESCRIPTORS, paper_recogniser
+from throughball.models.ball.recognisers import TWO_STEPS, Recogniser, training_draw
+from throughball.plumbing.progress import Progress
+from throughball.settings import Settings
+from throughball.tables.ball_schemas import DESCRIPTOR_COMPARISON, PATCH_VERDICTS
+from throughball.tables.table import Table
 
 MOST_NETWORK_DRAWS = 3  # each takes about a minute
 _RESAMPLES = 400

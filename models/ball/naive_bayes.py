@@ -14,8 +14,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from features.ball.descriptors import Local, Vectors, grey_values, local_descriptors, wavelet_coefficients
-from features.errors import InputError
+from throughball.errors import InputError
+from throughball.features.ball.descriptors import Local, Vectors, grey_values, local_descriptors, wavelet_coefficients
 
 DESCRIPTORS = ("haar", "db3", "brisk", "sift", "pca")
 WORDS = 20

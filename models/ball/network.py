@@ -14,16 +14,16 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 
-from features.ball.candidates import Patches
-from features.progress import Progress, silent
-from features.settings import Settings
-from features.tables.store import fingerprint
-from models.ball.variations import decoy, varied
-from models.detector.peaks import sigmoid
-from models.networks.graph import INPUT, Graph, Weights
-from models.networks.runtime import runner
-from models.resnet18 import pretrained, resnet18
-from models.weights_file import load_weights, model_file, save_weights
+from throughball.features.ball.candidates import Patches
+from throughball.models.ball.variations import decoy, varied
+from throughball.models.detector.peaks import sigmoid
+from throughball.models.networks.graph import INPUT, Graph, Weights
+from throughball.models.networks.runtime import runner
+from throughball.models.resnet18 import pretrained, resnet18
+from throughball.models.weights_file import load_weights, model_file, save_weights
+from throughball.plumbing.progress import Progress, silent
+from throughball.settings import Settings
+from throughball.tables.store import fingerprint
 
 VERSION = 1
 _BATCH = 64
@@ -94,8 +94,8 @@ class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _train(self, balls: Patches, others: Patches) -> Weights:
         import torch
 
-        from models.fitting import fit
-        from models.networks.torch_network import TorchNetwork
+        from throughball.models.fitting import fit
+        from throughball.models.networks.torch_network import TorchNetwork
 
         steps, rng = self.settings.ball.network_steps, np.random.default_rng(self.seed)
         made, wanted = [], []

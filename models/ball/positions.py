@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.ball.candidates import CandidateFinder, Patches, cut_patches
-from features.ball.circles import Circle
-from features.progress import Progress
-from features.tables.ball_schemas import BALL_POSITIONS
-from features.video.decode import Decoder
-from models.ball.recognisers import Recogniser
+from throughball.features.ball.candidates import CandidateFinder, Patches, cut_patches
+from throughball.features.ball.circles import Circle
+from throughball.features.video.decode import Decoder
+from throughball.models.ball.recognisers import Recogniser
+from throughball.plumbing.progress import Progress
+from throughball.tables.ball_schemas import BALL_POSITIONS
 
 _TRACK_LASTS_S = 0.12
 _FASTEST_RADII_PER_S = 350  # a shot at 140 km/h

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.ball.candidates import Patches
-from features.ball.data_set import TRAINING_EXAMPLES, training_pool
-from features.ball.patch_rows import pixels_of
-from features.progress import Progress
-from features.settings import Settings
-from models.ball.naive_bayes import paper_recogniser
-from models.ball.network import NetworkRecogniser
+from throughball.features.ball.candidates import Patches
+from throughball.features.ball.data_set import TRAINING_EXAMPLES, training_pool
+from throughball.features.ball.patch_rows import pixels_of
+from throughball.models.ball.naive_bayes import paper_recogniser
+from throughball.models.ball.network import NetworkRecogniser
+from throughball.plumbing.progress import Progress
+from throughball.settings import Settings
 
 TWO_STEPS = ("db3", "brisk")
 """The global and the local descriptor that did best in the paper."""

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from features.ball.candidates import PATCH_PX, Patches
-from features.ball.occlusion import PLACES, coverage
+from throughball.features.ball.candidates import PATCH_PX, Patches
+from throughball.features.ball.occlusion import PLACES, coverage
 
 _SIZE = (PATCH_PX, PATCH_PX)
 

@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 from numpy.random import Generator
 
-from models.classifiers.examples import Array, Example
-from models.trajectory.scores import IN_PASS
+from throughball.models.classifiers.examples import Array, Example
+from throughball.models.trajectory.scores import IN_PASS
 
 VALIDATION_SHARE = 0.2
 _MOST_VALIDATION_VIDEOS = 8

@@ -1,7 +1,7 @@
 """How a run differs from the paper's."""
 
-from features.settings import Settings
-from models.classifiers.designs import DESIGNS, Design
+from throughball.models.classifiers.architectures import ARCHITECTURES, Architecture
+from throughball.settings import Settings
 
 _ALWAYS = [
     "Other matches than the paper's.",
@@ -10,7 +10,7 @@ _ALWAYS = [
 ]
 
 
-def differences(settings: Settings, design: Design, *, synced_labels: bool) -> list[str]:
+def differences(settings: Settings, architecture: Architecture, *, synced_labels: bool) -> list[str]:
     training, weights = settings.training, settings.detector.weights
     is_yolo = weights is not None and weights.suffix.lower() == ".pt"
     found = {
@@ -23,8 +23,9 @@ def differences(settings: Settings, design: Design, *, synced_labels: bool) -> l
         f"Windows at stride {training.stride}, not 1.": training.stride != 1,
         f"An epoch takes at most {training.windows_per_epoch} windows.": training.windows_per_epoch is not None,
         f"{training.epochs} epochs, not 11.": training.epochs != 11,
-        f"{design.title}'s hidden size, window or rate is not Table 1's.": design != DESIGNS[design.name],
+        f"{architecture.title}'s hidden size, window or rate is not Table 1's.": architecture
+        != ARCHITECTURES[architecture.name],
         "Some training labels are synced from events, not annotated.": synced_labels,
-        "The trajectory models are not in the paper.": design.family == "trajectory",
+        "The trajectory models are not in the paper.": architecture.family == "trajectory",
     }
     return _ALWAYS + [text for text, applies in found.items() if applies]

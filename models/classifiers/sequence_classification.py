@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from models.classifiers.designs import DROPOUT
+from throughball.models.classifiers.architectures import DROPOUT
 
 _SCORING_BATCH = 256
 

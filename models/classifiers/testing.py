@@ -8,28 +8,29 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.geometry.frame_tables import camera_shots, per_frame
-from features.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
-from features.tables.model_schemas import METRICS, PREDICTIONS
-from features.tables.schemas import FRAMES
-from features.tables.table import numbers
-from features.video.picture import FPS
-from models.classifiers.classifier import Classifier
-from models.classifiers.examples import Tables, example, labelled_passes
-from models.metrics.evaluation import Tested, figures
-from models.trajectory.scores import HEADS, IN_PASS
+from throughball.features.geometry.frame_tables import camera_shots, per_frame
+from throughball.features.video.picture import FPS
+from throughball.models.classifiers.classifier import Classifier
+from throughball.models.classifiers.examples import Tables, example
+from throughball.models.classifiers.targets import labelled_passes
+from throughball.models.metrics.evaluation import Tested, figures
+from throughball.models.trajectory.scores import HEADS, IN_PASS
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
+from throughball.tables.model_schemas import METRICS, PREDICTIONS
+from throughball.tables.table import numbers
 
 _COLUMNS = {"kick": "kick", "in_pass": "score", "arrival": "arrival", "shot": "shot"}
 
 
-def predictions_table(by_seed: dict[int, Classifier], read: Tables, trial: dict[str, Any]) -> pa.Table:
-    """One video's rows, for classifiers of one design."""
+def predictions_table(by_seed: dict[int, Classifier], read: Tables, experiment: dict[str, Any]) -> pa.Table:
+    """One video's rows, for classifiers of one architecture."""
     frames, labels, parts = read(FRAMES), read(LABELS), []
-    features = example(next(iter(by_seed.values())).design, read)
+    features = example(next(iter(by_seed.values())).architecture, read)
     for seed, classifier in by_seed.items():
         scores = classifier.scores(features)
         rows = PREDICTIONS.build(
-            **trial,
+            **experiment,
             **per_frame(frames),
             **{column: scores[:, HEADS.index(head)] for head, column in _COLUMNS.items()},
             seed=seed,
@@ -68,7 +69,7 @@ def metrics_table(
     classifier: Classifier,
     predictions: pa.Table,
     videos: Mapping[str, Tables],
-    trial: dict[str, Any],
+    experiment: dict[str, Any],
     *,
     restarts: bool,
 ) -> pa.Table:
@@ -78,5 +79,7 @@ def metrics_table(
         for key, read in videos.items()
     }
     groups = [(None, list(each.values())), *((key, [video]) for key, video in each.items())]
-    rows = [{**trial, "video": key, **row} for key, group in groups for row in figures(group, classifier.threshold)]
+    rows = [
+        {**experiment, "video": key, **row} for key, group in groups for row in figures(group, classifier.threshold)
+    ]
     return METRICS.from_frame(pd.DataFrame(rows)) if rows else METRICS.empty()

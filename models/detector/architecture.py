@@ -1,6 +1,6 @@
 """The detector's two networks: a cheap search of the whole frame, and a second look at its best spots."""
 
-from models.networks.graph import INPUT, Graph
+from throughball.models.networks.graph import INPUT, Graph
 
 BALL_STRIDE = 4
 PLAYER_STRIDE = 8

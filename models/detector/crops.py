@@ -8,10 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from features.video.picture import working_size
-from features.yolo_layout import LabelledFrame
-from models.detector import augment
-from models.detector.architecture import BALL_STRIDE, PATCH_PX, PLAYER_STRIDE, PLAYER_UNIT_PX
+from throughball.features.video.picture import working_size
+from throughball.features.yolo_layout import LabelledFrame
+from throughball.models.detector import augment
+from throughball.models.detector.architecture import BALL_STRIDE, PATCH_PX, PLAYER_STRIDE, PLAYER_UNIT_PX
 
 CROP_PX = 144
 _MOST_SPRITES = 2000

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from features.video.picture import working_size
-from features.yolo_layout import LabelledFrame
-from models.detector.interface import Detector
+from throughball.features.video.picture import working_size
+from throughball.features.yolo_layout import LabelledFrame
+from throughball.models.detector.interface import Detector
 
 BALL_TOLERANCE_PX = 6
 MIN_OVERLAP = 0.5

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.detections import BALL_CANDIDATES, Boxes, Detections
-from features.settings import Inference
-from models.detector import architecture
-from models.detector.peaks import ball_peaks, player_boxes, sigmoid
-from models.networks.calibration import measure_ranges
-from models.networks.graph import Weights
-from models.networks.runtime import runner
+from throughball.features.geometry.detections import BALL_CANDIDATES, Boxes, Detections
+from throughball.models.detector import architecture
+from throughball.models.detector.peaks import ball_peaks, player_boxes, sigmoid
+from throughball.models.networks.calibration import measure_ranges
+from throughball.models.networks.graph import Weights
+from throughball.models.networks.runtime import runner
+from throughball.settings import Inference
 
 _SECOND_LOOKS = 12
 _MIN_BALL_SCORE = 0.01

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.detections import Detections
-from features.settings import Settings
-from models.detector.heat_map import HeatMapDetector
-from models.detector.yolo import YoloDetector
-from models.networks.runtime import choose_device
-from models.weights_file import detector_file, load_weights
+from throughball.features.geometry.detections import Detections
+from throughball.models.detector.heat_map import HeatMapDetector
+from throughball.models.detector.yolo import YoloDetector
+from throughball.models.networks.runtime import choose_device
+from throughball.models.weights_file import detector_file, load_weights
+from throughball.settings import Settings
 
 Detector = Callable[[NDArray[np.uint8]], Detections]
 """From an RGB picture, (height, width, 3), with sides that are multiples of 16. Thread-safe."""

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.detections import MAX_PLAYERS, Boxes
-from models.detector.architecture import BALL_STRIDE, PLAYER_STRIDE, PLAYER_UNIT_PX
+from throughball.features.geometry.detections import MAX_PLAYERS, Boxes
+from throughball.models.detector.architecture import BALL_STRIDE, PLAYER_STRIDE, PLAYER_UNIT_PX
 
 _BALL_FLOOR_LOGIT = -4.0
 _PLAYER_FLOOR_LOGIT = -0.4

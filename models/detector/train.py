@@ -11,16 +11,16 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from features.progress import Progress
-from features.video.picture import working_size
-from features.yolo_layout import LabelledFrame
-from models.detector import architecture
-from models.detector.augment import Picture
-from models.detector.crops import Example, Source, patch_example, search_example
-from models.detector.peaks import ball_peaks
-from models.fitting import best_device, fit
-from models.networks.graph import Weights
-from models.networks.torch_network import TorchNetwork
+from throughball.features.video.picture import working_size
+from throughball.features.yolo_layout import LabelledFrame
+from throughball.models.detector import architecture
+from throughball.models.detector.augment import Picture
+from throughball.models.detector.crops import Example, Source, patch_example, search_example
+from throughball.models.detector.peaks import ball_peaks
+from throughball.models.fitting import best_device, fit
+from throughball.models.networks.graph import Weights
+from throughball.models.networks.torch_network import TorchNetwork
+from throughball.plumbing.progress import Progress
 
 SEARCH_BATCH = 16
 PATCH_BATCH = 64

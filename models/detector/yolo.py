@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from features.errors import UsageError
-from features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS, Boxes, Detections, Kind, kind_of
+from throughball.errors import UsageError
+from throughball.features.geometry.detections import BALL_CANDIDATES, MAX_PLAYERS, Boxes, Detections, Kind, kind_of
 
 _FLOORS: dict[Kind, float] = {"ball": 0.02, "player": 0.25}
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.scene import Floats
-from features.spans import Span, runs_of
-from features.video.picture import FPS
-from models.metrics.events import agreement_counts, blind_passes, event_metrics, irar, match_passes
-from models.metrics.frames import Ranking, confusion, share, threshold_metrics
+from throughball.features.geometry.scene import Floats
+from throughball.features.spans import Span, runs_of
+from throughball.features.video.picture import FPS
+from throughball.models.metrics.events import agreement_counts, blind_passes, event_metrics, irar, match_passes
+from throughball.models.metrics.frames import Ranking, confusion, share, threshold_metrics
 
 TOLERANCES_S = (0.5, 1.5, 3.0)
 IRAR_TOLERANCES_S = (0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from features.geometry.scene import Floats
-from features.matching import match_times
-from features.spans import Span, within
-from models.metrics.frames import share
+from throughball.features.geometry.scene import Floats
+from throughball.features.matching import match_times
+from throughball.features.spans import Span, within
+from throughball.models.metrics.frames import share
 
 _BLIND_EVERY_S, _BLIND_LENGTH_S = 3.0, 1.4
 _CHANCE_SHIFTS = (np.arange(8) + 1.37) / 10

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from features.geometry.scene import Floats
+from throughball.features.geometry.scene import Floats
 
 
 def share(part: ArrayLike, whole: ArrayLike) -> Floats:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from models.networks.graph import Graph, Weights
-from models.networks.openvino_network import OpenVinoNetwork
+from throughball.models.networks.graph import Graph, Weights
+from throughball.models.networks.openvino_network import OpenVinoNetwork
 
 _KEPT_PERCENT = 99.998
 _HEADROOM = 1.15

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from models.networks.graph import Graph, Weights
-from models.networks.torch_network import TorchNetwork
+from throughball.models.networks.graph import Graph, Weights
+from throughball.models.networks.torch_network import TorchNetwork
 
 Outputs = list[NDArray[np.float32]]
 

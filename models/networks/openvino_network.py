@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from models.networks.graph import INPUT, Graph, Layer, Weights
-from models.networks.openvino_model import CompiledModel, Node, ops
+from throughball.models.networks.graph import INPUT, Graph, Layer, Weights
+from throughball.models.networks.openvino_model import CompiledModel, Node, ops
 
 # Without VNNI, a CPU adds two products in 16 bits, which overflows with full 8-bit weights. 7 bits are safe everywhere.
 _LARGEST_WEIGHT = 63

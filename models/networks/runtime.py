@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from features.errors import UsageError
-from features.settings import Inference
-from models.networks.graph import Graph, Weights
-from models.networks.openvino_network import OpenVinoNetwork
+from throughball.errors import UsageError
+from throughball.models.networks.graph import Graph, Weights
+from throughball.models.networks.openvino_network import OpenVinoNetwork
+from throughball.settings import Inference
 
 Runner = Callable[[NDArray[np.uint8]], list[NDArray[np.float32]]]
 """From RGB pictures, (n, height, width, 3), to the graph's outputs, each (n, channels, h, w). Thread-safe."""
@@ -28,7 +28,7 @@ def choose_device(settings: Inference) -> str:
 
 def runner(graph: Graph, weights: Weights, settings: Inference) -> Runner:
     if choose_device(settings) == "cuda":
-        from models.networks.cuda import BatchingNetwork
+        from throughball.models.networks.cuda import BatchingNetwork
 
         return BatchingNetwork(graph, weights, "cuda", half=settings.precision != "fp32")
     return OpenVinoNetwork(graph, weights, int8=settings.precision == "int8", threads=settings.cores)

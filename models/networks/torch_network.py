@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from models.fitting import fast_training
-from models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
+from throughball.models.fitting import fast_training
+from throughball.models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
 
 
 class TorchNetwork(nn.Module):

@@ -6,18 +6,18 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.files import content_hash
-from features.geometry.frame_tables import camera_shots, per_frame, scenes, shot_track
-from features.geometry.scene import Floats
-from features.geometry.trajectory import FEATURES, trajectory_features
-from features.passes import detected_table
-from features.settings import PassSettings
-from features.tables.schemas import BASE_SCORES
-from features.tables.table import numbers
-from features.video.picture import FPS
-from models.trajectory.events import MIN_CONFIDENCE, find_kicks
-from models.trajectory.scores import FIRST_KIT, HEADS, TrajectoryModel
-from models.weights_file import TRAJECTORY, load_weights
+from throughball.features.geometry.frame_tables import camera_shots, per_frame, scenes, shot_track
+from throughball.features.geometry.scene import Floats
+from throughball.features.geometry.trajectory import FEATURES, trajectory_features
+from throughball.features.passes import detected_table
+from throughball.features.video.picture import FPS
+from throughball.models.trajectory.events import MIN_CONFIDENCE, find_kicks
+from throughball.models.trajectory.scores import FIRST_KIT, HEADS, TrajectoryModel
+from throughball.models.weights_file import TRAJECTORY, load_weights
+from throughball.plumbing.files import content_hash
+from throughball.settings import PassSettings
+from throughball.tables.table import numbers
+from throughball.tables.track_schemas import BASE_SCORES
 
 Array = NDArray[np.float32]
 _MIN_SHOT_FRAMES = 4

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from features.geometry.camera import Places
-from features.geometry.frame_tables import scenes
-from features.geometry.scene import NOWHERE, Floats, Scene
-from features.passes import ball_at
-from features.tables.table import numbers
-from features.video.picture import FPS
-from models.trajectory.base import least_completed
+from throughball.features.geometry.camera import Places
+from throughball.features.geometry.frame_tables import scenes
+from throughball.features.geometry.scene import NOWHERE, Floats, Scene
+from throughball.features.passes import ball_at
+from throughball.features.video.picture import FPS
+from throughball.models.trajectory.base import least_completed
+from throughball.tables.table import numbers
 
 _SURE_KIT = 0.55
 """A kit less likely than this is left unknown."""

@@ -4,15 +4,15 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from features.geometry.ball_track import track_ball
-from features.geometry.scene import Floats
-from features.geometry.trajectory import trajectory_features
-from features.simulation.metrica import MetricaGame
-from features.simulation.play import HALF_LENGTH_M, Play
-from features.simulation.virtual_camera import VirtualCamera
-from features.simulation.virtual_detector import observe
-from features.video.picture import FPS
-from models.trajectory.scores import HEADS, WINDOW_FRAMES, moments
+from throughball.features.geometry.ball_track import track_ball
+from throughball.features.geometry.scene import Floats
+from throughball.features.geometry.trajectory import trajectory_features
+from throughball.features.video.picture import FPS
+from throughball.models.trajectory.scores import HEADS, WINDOW_FRAMES, moments
+from throughball.simulation.metrica import MetricaGame
+from throughball.simulation.play import HALF_LENGTH_M, Play
+from throughball.simulation.virtual_camera import VirtualCamera
+from throughball.simulation.virtual_detector import observe
 
 Array = NDArray[np.float32]
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from features.video.picture import FPS
-from models.trajectory.scores import HEADS
+from throughball.features.video.picture import FPS
+from throughball.models.trajectory.scores import HEADS
 
 MIN_CONFIDENCE = 0.5
 """A kick is reported when it is more likely than not."""

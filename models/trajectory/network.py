@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from features.geometry.trajectory import FEATURES
-from models.trajectory.scores import HEADS, LSTM_LAYERS, MEMBERS
+from throughball.features.geometry.trajectory import FEATURES
+from throughball.models.trajectory.scores import HEADS, LSTM_LAYERS, MEMBERS
 
 HIDDEN = 64
 

@@ -5,9 +5,9 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from features.geometry.trajectory import KITS, SIDEWAYS
-from models.networks.graph import Weights
-from models.networks.openvino_model import CompiledModel, Node, ops
+from throughball.features.geometry.trajectory import KITS, SIDEWAYS
+from throughball.models.networks.graph import Weights
+from throughball.models.networks.openvino_model import CompiledModel, Node, ops
 
 HEADS = ("kick", "in_pass", "arrival", "shot", "in_shot", "first_kit", "completed")
 IN_PASS = HEADS.index("in_pass")

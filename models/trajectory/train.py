@@ -1,4 +1,4 @@
-"""The bundled pass model's recipe: `python -m models.trajectory.train TRACKING_FOLDER OUT.safetensors`."""
+"""The bundled pass model's recipe: `python -m throughball.models.trajectory.train TRACKING_FOLDER OUT.safetensors`."""
 
 import argparse
 from functools import partial
@@ -9,18 +9,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from features.geometry.trajectory import KITS, SIDEWAYS
-from features.matching import match_times
-from features.progress import Progress, progress_display
-from features.simulation.metrica import MetricaGame
-from features.video.picture import FPS
-from models.fitting import fast_training, fit
-from models.networks.graph import Weights
-from models.trajectory.episodes import Array, episode
-from models.trajectory.events import MIN_CONFIDENCE, find_kicks
-from models.trajectory.network import TrajectoryNetwork
-from models.trajectory.scores import FIRST_KIT, HEADS, IN_PASS, WINDOW_FRAMES, TrajectoryModel
-from models.weights_file import save_weights
+from throughball.features.geometry.trajectory import KITS, SIDEWAYS
+from throughball.features.matching import match_times
+from throughball.features.video.picture import FPS
+from throughball.models.fitting import fast_training, fit
+from throughball.models.networks.graph import Weights
+from throughball.models.trajectory.episodes import Array, episode
+from throughball.models.trajectory.events import MIN_CONFIDENCE, find_kicks
+from throughball.models.trajectory.network import TrajectoryNetwork
+from throughball.models.trajectory.scores import FIRST_KIT, HEADS, IN_PASS, WINDOW_FRAMES, TrajectoryModel
+from throughball.models.weights_file import save_weights
+from throughball.plumbing.progress import Progress, progress_display
+from throughball.simulation.metrica import MetricaGame
 
 TRAINING_S, VALIDATION_S = (0.0, 5000.0), (5000.0, 5800.0)
 BATCH = 48

@@ -3,10 +3,10 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reports.ball import tables
-from reports.ball.plots import plots
-from reports.figures import data_url
-from reports.pages import Page, render
+from throughball.reports.ball import tables
+from throughball.reports.ball.plots import plots
+from throughball.reports.figures import data_url
+from throughball.reports.pages import Page, render
 
 
 def render_page(comparison: pa.Table, patches: pa.Table, verdicts: pa.Table, **heading: str) -> Page:

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from features.ball.candidates import PATCH_PX, Patches
-from features.ball.data_set import IS_CLEAR_BALL, IS_LABELLED_TEST, IS_NO_BALL
-from features.ball.descriptors import ENLARGED, PADDING_PX, Local, keypoints
-from features.ball.occlusion import HIDING, KINDS
-from features.ball.patch_rows import pixels_of
-from reports.ball.tables import TITLES
-from reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
+from throughball.features.ball.candidates import PATCH_PX, Patches
+from throughball.features.ball.data_set import IS_CLEAR_BALL, IS_LABELLED_TEST, IS_NO_BALL
+from throughball.features.ball.descriptors import ENLARGED, PADDING_PX, Local, keypoints
+from throughball.features.ball.occlusion import HIDING, KINDS
+from throughball.features.ball.patch_rows import pixels_of
+from throughball.reports.ball.tables import TITLES
+from throughball.reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
 
 _COLOURS = dict(zip(TITLES, ("#56b4e9", BLUE, ORANGE, "#e69f00", GREY, "#cc79a7", GREEN), strict=True))
 _ACROSS = 16

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from features.ball.occlusion import KINDS
-from reports.pages import Cell, Grid, number, with_interval
+from throughball.features.ball.occlusion import KINDS
+from throughball.reports.pages import Cell, Grid, number, with_interval
 
 TITLES = {
     "haar": "Wavelet Haar", "db3": "Wavelet DB3", "brisk": "BRISK", "sift": "SIFT", "pca": "PCA",

@@ -1,12 +1,12 @@
 """The report as one HTML page that needs no network."""
 
-from reports.evaluation import tables
-from reports.evaluation.plots import plots
-from reports.evaluation.published import CITATION, published
-from reports.evaluation.results import Results
-from reports.figures import data_url
-from reports.pages import Page, render
-from reports.summaries import Summary
+from throughball.reports.evaluation import tables
+from throughball.reports.evaluation.plots import plots
+from throughball.reports.evaluation.published import CITATION, published
+from throughball.reports.evaluation.results import Results
+from throughball.reports.figures import data_url
+from throughball.reports.pages import Page, render
+from throughball.reports.summaries import Summary
 
 
 def render_page(results: Results, problems: dict[str, str], matches: list[Summary], **heading: str) -> Page:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from features.spans import runs_of
-from features.video.picture import FPS
-from models.metrics.evaluation import BASES
-from models.metrics.frames import Ranking
-from reports.evaluation.results import LEARNERS, TITLES, Results
-from reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
+from throughball.features.spans import runs_of
+from throughball.features.video.picture import FPS
+from throughball.models.metrics.evaluation import BASES
+from throughball.models.metrics.frames import Ranking
+from throughball.reports.evaluation.results import LEARNERS, TITLES, Results
+from throughball.reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
 
 _COLOURS = dict(zip(LEARNERS, (BLUE, "#56b4e9", GREEN, ORANGE, "#cc79a7"), strict=True))
 _WIDTHS = dict(zip(LEARNERS, (1.5, 1.5, 4.0, 2.4, 1.0), strict=True))  # the last three often coincide

@@ -1,7 +1,7 @@
 """The figures that Sorano, Carrara, Cintia, Falchi and Pappalardo published for PassNet, on their own matches."""
 
-from reports.evaluation.tables import FRAME_METRICS
-from reports.pages import Cell, Grid
+from throughball.reports.evaluation.tables import FRAME_METRICS
+from throughball.reports.pages import Cell, Grid
 
 CITATION = (
     "Sorano, Carrara, Cintia, Falchi and Pappalardo, "

@@ -6,15 +6,15 @@ from functools import cached_property
 import pandas as pd
 import pyarrow as pa
 
-from features.settings import Preset, Scenario
-from features.tables.model_schemas import METRICS, PREDICTIONS, TRAINING
-from features.tables.store import Store
-from features.tables.table import Table
-from models.classifiers.designs import DESIGNS
-from models.metrics.evaluation import BASES
+from throughball.models.classifiers.architectures import ARCHITECTURES
+from throughball.models.metrics.evaluation import BASES
+from throughball.settings import Preset, Scenario
+from throughball.tables.model_schemas import METRICS, PREDICTIONS, TRAINING
+from throughball.tables.store import Store
+from throughball.tables.table import Table
 
-TITLES: dict[str, str] = {name: design.title for name, design in DESIGNS.items()}
-LEARNERS: list[str] = [name for name, design in DESIGNS.items() if design.family != "baseline"]
+TITLES: dict[str, str] = {name: architecture.title for name, architecture in ARCHITECTURES.items()}
+LEARNERS: list[str] = [name for name, architecture in ARCHITECTURES.items() if architecture.family != "baseline"]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Results:
 
     def models(self, scenario: str) -> list[str]:
         present = set(self.metrics.model[self.metrics.scenario == scenario])
-        return [name for name in DESIGNS if name in present]
+        return [name for name in ARCHITECTURES if name in present]
 
     def predictions(self, scenario: str, model: str) -> pd.DataFrame:
         """Of the first seed."""

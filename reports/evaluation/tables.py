@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from features.settings import Preset
-from features.tables.model_schemas import SEARCH
-from models.classifiers.designs import DROPOUT
-from models.metrics.evaluation import TOLERANCES_S
-from reports.evaluation.results import LEARNERS, TITLES, Results
-from reports.pages import Cell, Grid, number, with_interval
+from throughball.models.classifiers.architectures import DROPOUT
+from throughball.models.metrics.evaluation import TOLERANCES_S
+from throughball.reports.evaluation.results import LEARNERS, TITLES, Results
+from throughball.reports.pages import Cell, Grid, number, with_interval
+from throughball.settings import Preset
+from throughball.tables.model_schemas import SEARCH
 
 FRAME_METRICS = ("Acc", "F1", "Prec", "Rec", "PrecNo", "RecNo")
 _PAPER_TABLES = {"same": 3, "mixed": 4, "similar": 4, "different": 5}

@@ -8,17 +8,19 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.csv
 
-from features.errors import UsageError
-from features.files import check_writable, local_copy, replacing, write_atomically
-from features.passes import counted
-from features.progress import Progress
-from features.settings import ExportSettings
-from features.sheet import inert
-from features.tables.label_schemas import LABELS
-from features.tables.schemas import BALL_TRACK, FRAMES, PASSES, SHOTS
-from features.tables.store import write_parquet
-from features.tables.table import Table
-from reports.exports.clips import Row, sportscode_xml, web_vtt
+from throughball.errors import UsageError
+from throughball.features.passes import counted
+from throughball.plumbing.files import check_writable, local_copy, replacing, write_atomically
+from throughball.plumbing.progress import Progress
+from throughball.plumbing.sheet import inert
+from throughball.reports.exports.clips import Row, sportscode_xml, web_vtt
+from throughball.settings import ExportSettings
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import LABELS
+from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.store import write_parquet
+from throughball.tables.table import Table
+from throughball.tables.track_schemas import BALL_TRACK
 
 TABLE_ENDINGS = (".parquet", ".csv")
 """These can hold several videos."""
@@ -54,7 +56,7 @@ def export_video(
         case ".json":
             write_atomically(path, _soccernet_json(frames["video"][0].as_py(), passes.to_pylist(), shots.to_pylist()))
         case ".mp4":
-            from reports.exports.overlay_video import write_overlay_video
+            from throughball.reports.exports.overlay_video import write_overlay_video
 
             with local_copy(video) as local:
                 write_overlay_video(

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from features.geometry.frame_tables import places, scene_cameras
-from features.progress import Progress
-from features.spans import within
-from features.tables.table import numbers
-from features.video.decode import Decoder
-from features.video.encode import write_video
-from features.video.picture import FPS
+from throughball.features.geometry.frame_tables import places, scene_cameras
+from throughball.features.spans import within
+from throughball.features.video.decode import Decoder
+from throughball.features.video.encode import write_video
+from throughball.features.video.picture import FPS
+from throughball.plumbing.progress import Progress
+from throughball.tables.table import numbers
 
 _HEIGHT_PX, _STRIP_PX = 720, 64
 _TRAIL_S, _WINDOW_S = 1.6, 30.0

@@ -11,17 +11,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from features.errors import ThroughballError
-from features.files import local_copy, write_atomically
-from features.labels.annotations import SAME_MOMENT_S, Annotations, Mark, check_span, checked
-from features.labels.review_file import ENDING, check_made_on, review_csv
-from features.labels.sheets import read_sheet
-from features.matching import match_times
-from features.season import Season
-from features.tables.label_schemas import ALIGNMENT, PERIODS
-from features.tables.schemas import BASE_SCORES, FRAMES, PASSES, SHOTS, VIDEOS
-from features.tables.table import Table, numbers
-from features.video.container import probe
+from throughball.errors import ThroughballError
+from throughball.features.labels.annotations import SAME_MOMENT_S, Annotations, Mark, check_span, checked
+from throughball.features.labels.review_file import ENDING, check_made_on, review_csv
+from throughball.features.labels.sheets import read_sheet
+from throughball.features.matching import match_times
+from throughball.features.video.container import probe
+from throughball.plumbing.files import local_copy, write_atomically
+from throughball.season_folder import SeasonFolder
+from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.label_schemas import ALIGNMENT, PERIODS
+from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.table import Table, numbers
+from throughball.tables.track_schemas import BASE_SCORES
+from throughball.tables.video_schemas import VIDEOS
 
 _SHOWN = (
     "start_s",
@@ -59,7 +62,7 @@ class Edit(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Review:
-    season: Season
+    season: SeasonFolder
     key: str
 
     @property

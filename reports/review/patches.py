@@ -8,16 +8,16 @@ import cv2
 import msgspec
 import pyarrow.compute as pc
 
-from features.ball.data_set import read_reviewed_labels
-from features.ball.patch_rows import Label, pixels_of
-from features.errors import InputError
-from features.files import write_atomically
-from features.labels.review_file import FORMAT_VERSION
-from features.season import Season
-from features.sheet import inert
-from features.tables.ball_schemas import BALL_PATCHES
-from reports.figures import data_url
-from reports.review.document import ConflictError
+from throughball.errors import InputError
+from throughball.features.ball.data_set import read_reviewed_labels
+from throughball.features.ball.patch_rows import Label, pixels_of
+from throughball.features.labels.review_file import FORMAT_VERSION
+from throughball.plumbing.files import write_atomically
+from throughball.plumbing.sheet import inert
+from throughball.reports.figures import data_url
+from throughball.reports.review.document import ConflictError
+from throughball.season_folder import SeasonFolder
+from throughball.tables.ball_schemas import BALL_PATCHES
 
 PAGE_SIZE = 60
 
@@ -28,7 +28,7 @@ class PatchEdit(msgspec.Struct):
     was: Label | None
 
 
-def patch_page(season: Season, page: int) -> dict[str, Any]:
+def patch_page(season: SeasonFolder, page: int) -> dict[str, Any]:
     """Those that the last run had no label for come first."""
     rows = season.store.read_all(BALL_PATCHES).filter(~pc.field("synthetic"))
     shown = rows.take(pc.sort_indices(rows["label"].is_valid())[page * PAGE_SIZE :][:PAGE_SIZE])
@@ -45,7 +45,7 @@ def patch_page(season: Season, page: int) -> dict[str, Any]:
     return {"patches": patches, "pages": -(-len(rows) // PAGE_SIZE), "unlabelled": rows["label"].null_count}
 
 
-def save_patch_label(season: Season, edit: PatchEdit) -> None:
+def save_patch_label(season: SeasonFolder, edit: PatchEdit) -> None:
     if edit.patch_id not in season.store.read_all(BALL_PATCHES, ["patch_id"])["patch_id"].to_pylist():
         raise InputError(f"no patch has the id {edit.patch_id!r}")
     with season.lock(season.ball_review_file.name):

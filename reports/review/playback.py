@@ -10,10 +10,10 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from features.files import local_copy, replacing
-from features.video.container import open_video
-from features.video.decode import Decoder
-from features.video.encode import write_video
+from throughball.features.video.container import open_video
+from throughball.features.video.decode import Decoder
+from throughball.features.video.encode import write_video
+from throughball.plumbing.files import local_copy, replacing
 
 _PROXY_HEIGHT_PX = 720
 _NEARBY_S = 3.0

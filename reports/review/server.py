@@ -18,12 +18,13 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from features.errors import ThroughballError
-from features.season import Season
-from features.tables.schemas import BALL_TRACK, DETECTIONS, FRAMES
-from reports.review.document import ConflictError, Edit, Review
-from reports.review.patches import PatchEdit, patch_page, save_patch_label
-from reports.review.playback import Playback, picture_times
+from throughball.errors import ThroughballError
+from throughball.reports.review.document import ConflictError, Edit, Review
+from throughball.reports.review.patches import PatchEdit, patch_page, save_patch_label
+from throughball.reports.review.playback import Playback, picture_times
+from throughball.season_folder import SeasonFolder
+from throughball.tables.frame_schemas import DETECTIONS, FRAMES
+from throughball.tables.track_schemas import BALL_TRACK
 
 MAX_BODY_MB = 10
 OVERLAY_S = 30
@@ -59,10 +60,10 @@ class SameOrigin:
 
 
 def build_app(root: Path) -> Starlette:
-    playback = Playback(Season(root).state / "proxies")
+    playback = Playback(SeasonFolder(root).state / "proxies")
 
     def review_of(request: Request) -> Review:
-        season, key = Season(root), request.query_params.get("video", "")
+        season, key = SeasonFolder(root), request.query_params.get("video", "")
         if key not in season.videos:
             raise HTTPException(404, "No video has that key")
         return Review(season, key)
@@ -90,7 +91,7 @@ def build_app(root: Path) -> Starlette:
         }
 
     routes = [
-        _route("GET", "videos", lambda *_: {"season": root.name, "videos": list(Season(root).videos)}),
+        _route("GET", "videos", lambda *_: {"season": root.name, "videos": list(SeasonFolder(root).videos)}),
         _route("GET", "review", lambda request, _: review_of(request).load()),
         _route(
             "PUT",
@@ -103,9 +104,11 @@ def build_app(root: Path) -> Starlette:
         _route("GET", "video", lambda request, _: FileResponse(ready(request), media_type="video/mp4")),
         _route("GET", "pictures", lambda request, _: picture_times(ready(request), _number(request, "around_s"))),
         _route("GET", "overlay", overlay),
-        _route("GET", "patches", lambda request, _: patch_page(Season(root), int(_number(request, "page")))),
+        _route("GET", "patches", lambda request, _: patch_page(SeasonFolder(root), int(_number(request, "page")))),
         _route(
-            "PUT", "patches", lambda _, body: save_patch_label(Season(root), msgspec.json.decode(body, type=PatchEdit))
+            "PUT",
+            "patches",
+            lambda _, body: save_patch_label(SeasonFolder(root), msgspec.json.decode(body, type=PatchEdit)),
         ),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]

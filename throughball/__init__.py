@@ -1,0 +1,1 @@
+"""Soccer video in, tables of passes out."""

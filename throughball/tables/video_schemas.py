@@ -1,0 +1,35 @@
+"""The tables that say what became of each video."""
+
+from throughball.tables.columns import VIDEO
+from throughball.tables.table import COUNT, REAL, SECONDS, TEXT, Column, Table
+
+VIDEOS = Table(
+    "videos",
+    "A video, and whether it was processed.",
+    (
+        VIDEO,
+        Column("path", TEXT, "Its path under the videos folder."),
+        Column("content_hash", TEXT, "The file's SHA-256."),
+        Column("status", TEXT, "`done` or `failed`."),
+        Column("error", TEXT, "Why it failed."),
+        Column("duration_s", SECONDS, "How long its picture plays."),
+        Column("width_px", COUNT, "Its width as displayed."),
+        Column("height_px", COUNT, "Its height as displayed."),
+        Column("match_id", TEXT, "The match that it shows, from sync or from the settings."),
+        Column("sync_note", TEXT, "Why it was not synced with any events."),
+        Column("passes", COUNT, "Its rows in `passes`, without replays and those out of play."),
+        Column("shots", COUNT, "Its rows in `shots`, likewise."),
+        Column("wide_share", REAL, "The share of frames with a wide view of the pitch."),
+        Column("ball_seen_share", REAL, "The share of those in which the ball was seen."),
+        Column(
+            "quality",
+            TEXT,
+            "`ok`; or passes will be missing: `little_wide_view` (under 0.3), `ball_rarely_seen` (under 0.35).",
+        ),
+    ),
+)
+EXPORTS = Table(
+    "exported_files",
+    "A file that was exported for a video.",
+    (VIDEO, Column("format", TEXT, "As in the setting `exports.formats`."), Column("path", TEXT, "Under `output/`.")),
+)
