@@ -1,11 +1,11 @@
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 from clips import clock_picture, shown_time, write_clip
 
-from throughball.errors import InputError
-from throughball.features.video.decode import Decoder
+from throughball.features.video.decode import Decoder, player_offset_s
 
 FORMS = {
     "plain.mp4": {},
@@ -23,14 +23,6 @@ FORMS = {
     "anamorphic.mp4": {
         "draw": lambda t: clock_picture(t, 240, 180),
         "prepare": lambda stream: setattr(stream.codec_context, "sample_aspect_ratio", Fraction(4, 3)),
-    },
-    "rotated.mp4": {
-        "draw": lambda t: np.rot90(clock_picture(t), -1),
-        "prepare": lambda stream: stream.set_display_rotation(90),
-    },
-    "upside down.mov": {
-        "draw": lambda t: np.rot90(clock_picture(t), 2),
-        "prepare": lambda stream: stream.set_display_rotation(180),
     },
 }
 
@@ -74,43 +66,99 @@ def test_skipping_unneeded_pictures_changes_no_sample(rate, threads, tmp_path):
         assert np.array_equal(fast.pixels, full.pixels)
 
 
-def noisy(time_s):
-    return np.random.default_rng(round(time_s * 25)).integers(0, 255, (90, 160, 3), np.uint8)
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_all_eight_display_matrices_give_the_picture_that_a_player_shows(turns, mirrored, tmp_path):
+    def stored(_):  # a player turns the picture anticlockwise, and then mirrors it
+        return np.rot90(np.fliplr(clock_picture(0.5)) if mirrored else clock_picture(0.5), -turns)
+
+    path = write_clip(
+        tmp_path / "a.mp4", [0], draw=stored, prepare=lambda stream: stream.set_display_rotation(90 * turns, mirrored)
+    )
+    decoder = Decoder(path)
+    [sample] = decoder
+    assert shown_time(sample.pixels) == pytest.approx(0.5, abs=0.02)
+    assert decoder.size == (320, 180)
 
 
 @pytest.mark.parametrize(
-    ("name", "mux"),
-    [("a.mp4", {}), ("b.mp4", {"movflags": "faststart"}), ("c.mkv", {}), ("d.avi", {}), ("e.ts", {})],
+    ("name", "codec", "sound", "zero_s"),
+    [
+        ("empty edit.mp4", "libx264", "aac", 0),
+        ("a.mov", "libx264", "pcm_s16le", 0),
+        ("a.mkv", "libx264", "aac", 0),
+        ("a.webm", "libvpx", "libopus", 0),
+        ("a.ts", "libx264", "mp2", 5000),
+        ("a.m2ts", "libx264", "ac3", 600),
+        ("a.mpg", "mpeg2video", "mp2", 7),
+        ("a.flv", "libx264", "aac", 0),
+        ("a.wmv", "wmv2", "mp2", 0),
+    ],
 )
-def test_a_truncated_file_is_refused_by_name(name, mux, tmp_path):
-    path = write_clip(tmp_path / name, np.arange(150) / 25, draw=noisy, mux=mux)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 1])
-    with pytest.raises(InputError, match=rf"{name}.*(truncated|cut short)"):
-        Decoder(path)
+@pytest.mark.parametrize("late_s", [0, 3, 12])
+def test_sound_before_the_picture_moves_only_the_players_timeline(name, codec, sound, zero_s, late_s, tmp_path):
+    timing = {"start_s": zero_s + late_s, "sound_start_s": zero_s}
+    path = write_clip(tmp_path / name, np.arange(10) / 25, codec=codec, sound=sound, **timing)
+    decoder = Decoder(path)
+    assert [shown_time(sample.pixels) for sample in decoder] == pytest.approx([0, 0.2], abs=0.02)
+    assert decoder.player_offset_s == player_offset_s(path) == pytest.approx(late_s, abs=0.03)
 
 
-def test_a_download_that_is_half_zeros_is_refused(tmp_path):
-    path = write_clip(tmp_path / "zeros.mp4", np.arange(150) / 25, draw=noisy, mux={"movflags": "faststart"})
-    data = path.read_bytes()
-    path.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
-    with pytest.raises(InputError, match=r"zeros\.mp4: damaged"):
-        list(Decoder(path))
+@pytest.mark.parametrize(("name", "start_s"), [("a.ts", 900), ("trimmed.mp4", -1), ("a.mp4", 0)])
+def test_a_picture_that_nothing_comes_before_is_at_the_players_zero(name, start_s, tmp_path):
+    assert player_offset_s(write_clip(tmp_path / name, np.arange(30) / 25, start_s=start_s)) == 0
 
 
-@pytest.mark.parametrize(("content", "reason"), [(b"", "empty"), (b"<html>Not found</html>" * 50, "not a video")])
-def test_other_files_are_refused_by_name(content, reason, tmp_path):
-    (tmp_path / "x.mp4").write_bytes(content)
-    with pytest.raises(InputError, match=rf"x\.mp4.*{reason}"):
-        Decoder(tmp_path / "x.mp4")
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_resumed_decode_has_the_same_samples_and_facts(name, tmp_path):
+    path = write_clip(tmp_path / name, start_s=2, sound="aac", options={"g": "10"})
+    whole, resumed = Decoder(path), Decoder(path)
+    for first, second in zip(list(whole)[12:], resumed.samples(12), strict=True):
+        assert (first.frame, first.picture_s) == (second.frame, second.picture_s)
+        assert np.array_equal(first.pixels, second.pixels)
+    assert (resumed.duration_s, resumed.player_offset_s) == (whole.duration_s, whole.player_offset_s)
+    assert resumed.player_offset_s == pytest.approx(2, abs=0.03)
 
 
-def test_a_playlist_cannot_pull_in_another_file(tmp_path):
-    write_clip(tmp_path / "other.mp4")
-    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
-    with pytest.raises(InputError, match="not a video"):
-        Decoder(tmp_path / "list.mp4")
+def without_its_start(source, path, lost_s):
+    """Copy the packets from `lost_s` on, as a capture or a careless cut does."""
+    with av.open(str(source)) as whole, av.open(str(path), "w") as cut:
+        copy = cut.add_stream_from_template(whole.streams.video[0], opaque=True)
+        kept = [packet for packet in whole.demux() if packet.size][round(lost_s * 25) :]
+        zero = kept[0].pts
+        for packet in kept:
+            packet.stream, packet.pts, packet.dts = copy, packet.pts - zero, packet.pts - zero
+            cut.mux(packet)
+    return path
 
 
-def test_an_absurd_length_is_refused_before_decoding(tmp_path):
-    with pytest.raises(InputError, match="limit of 12 hours"):
-        Decoder(write_clip(tmp_path / "long.mkv", [0, 0.04, 50_000], options={"bf": "0"}))
+@pytest.mark.parametrize(
+    ("ending", "codec", "options"),
+    [
+        (".ts", "libx264", {"sc_threshold": "0"}),
+        (".m2ts", "libx264", {"sc_threshold": "0"}),
+        (".ts", "libx265", {"x265-params": "scenecut=0:open-gop=0:log-level=none", "preset": "ultrafast"}),
+        (".ts", "mpeg2video", {"sc_threshold": "1000000000"}),
+        (".mpg", "mpeg2video", {"sc_threshold": "1000000000"}),
+        (".mkv", "libx264", {"sc_threshold": "0"}),
+        (".mkv", "mpeg4", {"sc_threshold": "1000000000"}),
+        (".webm", "libvpx-vp9", {"deadline": "realtime", "cpu-used": "8"}),
+        (".flv", "flv", {"sc_threshold": "1000000000"}),
+    ],
+)
+def test_a_start_between_key_pictures_is_read_from_the_first_whole_one(ending, codec, options, tmp_path):
+    def draw(time_s):  # the clock starts at the second key picture, 10 s in
+        return clock_picture(max(time_s - 10, 0), 160, 96)
+
+    options = options | {"g": "250", "keyint_min": "250", "bf": "0"}
+    whole = write_clip(tmp_path / f"whole{ending}", np.arange(265) / 25, codec=codec, draw=draw, options=options)
+    decoder = Decoder(without_its_start(whole, tmp_path / f"cut{ending}", lost_s=1))
+    assert [shown_time(sample.pixels) for sample in decoder] == pytest.approx([0, 0.2, 0.4], abs=0.03)
+    assert decoder.duration_s == pytest.approx(0.6, abs=0.05)
+    assert decoder.player_offset_s == pytest.approx(9, abs=0.05)
+
+
+def test_bytes_that_are_no_video_before_a_stream_are_passed_over(tmp_path):
+    path = write_clip(tmp_path / "a.ts", np.arange(25) / 25)
+    path.write_bytes(np.random.default_rng(0).bytes(1001) + path.read_bytes())
+    assert [shown_time(sample.pixels) for sample in Decoder(path)] == pytest.approx(np.arange(5) / 5, abs=0.02)

@@ -1,8 +1,8 @@
-"""Five pictures a second, by presentation time, one at a time."""
+"""Decoding a video into five pictures a second, by presentation time, one at a time."""
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
@@ -12,17 +12,29 @@ import av
 import av.filter
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from throughball.errors import InputError
-from throughball.features.video.container import Clock, check_length, check_size, open_video, probe
+from throughball.features.video.colour import RgbConverter
+from throughball.features.video.container import (
+    MAX_STEP_FORWARD_S,
+    SpliceClock,
+    check_length,
+    check_size,
+    container_name,
+    open_video,
+    player_zero_s,
+    probe,
+)
+from throughball.features.video.display import Display
 from throughball.features.video.picture import FPS, working_size
 
 _EARLY_S = 0.015  # a picture this little before its sample time still counts as on time
 _LOOKAHEAD = 20  # packets; H.264 and HEVC reorder by at most 16
+_RUN_UP_S = 1.0  # decoded before the frame at which a decode resumes, for the deinterlacer
 _MAX_DAMAGED_SHARE = 0.05
+_MAX_LOST_END_S = 5.0
 
 
 @dataclass(frozen=True)
@@ -36,134 +48,178 @@ class Sample:
 
 
 class Decoder:
-    """Iterate once for the samples. After that `size` is the picture's displayed size and `duration_s` is exact."""
+    """Gives a video's samples, or its every picture. Times are video time, which is 0 at the first whole picture.
+
+    A fault of the file is raised as an InputError that names it, and a fault of the machine as an OSError.
+    """
 
     def __init__(self, path: Path, threads: int = 1, *, skip_unneeded: bool = True) -> None:
         self.path = path
         self.duration_s = probe(path)
+        """How long the picture plays: an estimate, which is exact once decoding has ended."""
         self.size = (0, 0)
+        """The picture's width and height as displayed, once decoding has begun."""
         self.player_offset_s = 0.0
+        """The time that a player shows at the first picture, once decoding has begun."""
         self._threads = threads
-        self._skip = skip_unneeded
-        self._origin_s: float | None = None
-        """The time stamp of video time zero. It moves at a splice."""
-        self._scaler, self._to_rgb = VideoReformatter(), VideoReformatter()
+        self._skip_unneeded = skip_unneeded
+        self._converter = RgbConverter()
 
     def __iter__(self) -> Iterator[Sample]:
         return self.samples(0)
 
     def samples(self, first: int) -> Iterator[Sample]:
-        """From frame `first` on, the same as from the start. MP4 and Matroska files aren't decoded up to there."""
-        return (sample for sample in self._samples(first / FPS - 1) if sample.frame >= first)
+        """Yield the samples from frame `first` on, the same as in a decode from the start.
+
+        MP4 and Matroska files aren't decoded up to there.
+        """
+        return (sample for sample in self._samples(first / FPS - _RUN_UP_S) if sample.frame >= first)
+
+    def every_picture(self, most_rows: float = math.inf) -> Iterator[tuple[float, NDArray[np.uint8]]]:
+        """Yield each picture's time and RGB pixels, at the video's own rate, and at its own size up to `most_rows`."""
+        for time_s, picture, display in self._timed_pictures(from_s=0, skip_unneeded=False):
+            width, height = display.size
+            rows = int(min(height, most_rows))
+            yield time_s, self._pixels(picture, display, (round(width * rows / height), rows))
 
     def _samples(self, from_s: float) -> Iterator[Sample]:
         last = None
-        for time_s, picture, stream in self._timed_pictures(from_s):
-            if last and _slot(time_s) <= last.frame:
+        for time_s, picture, display in self._timed_pictures(from_s, self._skip_unneeded):
+            frame = _frame_at(time_s)
+            if last and frame <= last.frame:
                 continue
-            while last and last.frame + 1 < _slot(time_s):  # the picture stays on screen through a gap
-                yield (last := replace(last, frame=last.frame + 1))
-            yield (last := Sample(_slot(time_s), time_s, self._upright(picture, stream, working_size)))
+            while last and last.frame + 1 < frame:  # the picture stays on screen through a gap
+                last = replace(last, frame=last.frame + 1)
+                yield last
+            last = Sample(frame, time_s, self._pixels(picture, display, working_size(*display.size)))
+            yield last
 
-    def every_picture(self, most_rows: float = math.inf) -> Iterator[tuple[float, NDArray[np.uint8]]]:
-        """Instead of the samples: each picture's time and RGB pixels, at the video's own rate and size."""
-        self._skip = False
-
-        def sized(width: int, height: int) -> tuple[int, int]:
-            return (width, height) if height <= most_rows else (round(width * most_rows / height), int(most_rows))
-
-        for time_s, picture, stream in self._timed_pictures():
-            yield time_s, self._upright(picture, stream, sized)
-
-    def _timed_pictures(self, from_s: float = 0) -> Iterator[tuple[float, av.VideoFrame, VideoStream]]:
+    def _timed_pictures(self, from_s: float, skip_unneeded: bool) -> Iterator[tuple[float, av.VideoFrame, Display]]:
+        """Yield the pictures with their times, from `from_s` or earlier, and note the video's facts on the way."""
         with open_video(self.path) as (container, stream):
-            clock, first_s, end_s = Clock(container), None, 0.0
-            if from_s > 0 and container.format.name.split(",")[0] in ("mov", "matroska") and stream.time_base:
-                first_s = next((picture.time for picture in self._pictures(container, stream)), None)
-                container.seek(int(((first_s or 0) + from_s) / stream.time_base), stream=stream)
-            for picture in _deinterlaced(self._pictures(container, stream), stream):
-                stamp_s = picture.time
-                shown_s = clock(stamp_s)
-                first_s = shown_s if first_s is None else first_s
-                time_s = shown_s - first_s
-                self._origin_s = None if stamp_s is None else stamp_s - time_s
+            reader = _PictureReader(self.path, container, stream, self._threads, skip_unneeded)
+            first, pictures = reader.start()
+            display, clock = Display.of(first, stream), SpliceClock(container)
+            check_size(self.path, *display.size)
+            self.size, self.player_offset_s = display.size, reader.player_offset_s(first)
+            first_s, end_s = first.time or 0.0, 0.0
+            if from_s > 0 and container_name(container) in ("mov", "matroska") and stream.time_base:
+                container.seek(int((first_s + from_s) / stream.time_base), stream=stream)
+                pictures = reader.pictures()
+            for picture in _deinterlaced(pictures, stream):
+                time_s = clock.advance(picture.time) - first_s
+                reader.origin_s = None if picture.time is None else picture.time - time_s
                 check_length(self.path, time_s)
                 end_s = max(end_s, time_s + float(picture.duration * (picture.time_base or 0)))
-                yield time_s, picture, stream
-        if first_s is None or end_s < self.duration_s * (1 - _MAX_DAMAGED_SHARE) - 5:
+                yield time_s, picture, display
+        if end_s < self.duration_s * (1 - _MAX_DAMAGED_SHARE) - _MAX_LOST_END_S:
             raise InputError(f"{self.path}: damaged video: {end_s:.1f} s of {self.duration_s:.1f} s can be decoded")
         self.duration_s = end_s
 
-    def _pictures(self, container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
-        """Decoded pictures in display order, without those that no sample and no other picture needs."""
-        codec = stream.codec_context
-        if not codec.is_open:
-            codec.thread_type, codec.thread_count = "AUTO", self._threads
-        # AVI stores no display times: a picture is due when the packet that releases it is.
-        is_avi = container.format.name == "avi"
-        skip = self._skip and codec.name in ("h264", "hevc") and not is_avi
-        waiting: deque[av.Packet[VideoStream]] = deque()
-        stamps: deque[float] = deque(maxlen=2 * _LOOKAHEAD)
-        packets = damaged = 0
-        for arriving in chain(container.demux(stream), [None]):
-            if arriving is not None:
-                waiting.append(arriving)
-                if arriving.pts is not None:
-                    stamps.append(arriving.pts * float(arriving.time_base))
-            while len(waiting) > (0 if arriving is None else _LOOKAHEAD):
-                packet = waiting.popleft()
-                if not packet.size and (waiting or arriving is not None):
-                    continue  # an empty packet would end the stream
-                # The last pictures are all decoded, since they give the duration.
-                unneeded = skip and arriving is not None and self._follows_a_sample(packet, stamps)
-                codec.skip_frame = "NONREF" if unneeded else "DEFAULT"
-                packets += 1
-                try:
-                    pictures = packet.decode()
-                except av.InvalidDataError:
-                    damaged += 1
-                    continue
-                for picture in pictures:
-                    skip = skip and not picture.interlaced_frame
-                    picture.pts = picture.dts if is_avi else picture.best_effort_timestamp
-                    yield picture
-        if damaged > packets * _MAX_DAMAGED_SHARE + _LOOKAHEAD:
-            raise InputError(f"{self.path}: damaged video: {damaged} of {packets} pictures can't be decoded")
+    def _pixels(self, picture: av.VideoFrame, display: Display, size: tuple[int, int]) -> NDArray[np.uint8]:
+        return display.upright(self._converter.convert(picture, *display.stored_size(*size)))
 
-    def _follows_a_sample(self, packet: "av.Packet[VideoStream]", stamps: deque[float]) -> bool:
-        if self._origin_s is None or packet.pts is None:
+
+def player_offset_s(path: Path) -> float:
+    """Return the time that a player shows at a video's first picture. Only that picture is decoded."""
+    with open_video(path) as (container, stream):
+        reader = _PictureReader(path, container, stream, threads=1, skip_unneeded=False)
+        return reader.player_offset_s(reader.start()[0])
+
+
+class _PictureReader:
+    """Turns an open video's packets into whole pictures, in display order."""
+
+    def __init__(
+        self, path: Path, container: InputContainer, stream: VideoStream, threads: int, skip_unneeded: bool
+    ) -> None:
+        self.origin_s: float | None = None
+        """The time stamp of video time zero, which moves at a splice. No picture is skipped until it is set."""
+        self._path, self._container, self._stream = path, container, stream
+        self._is_avi = container_name(container) == "avi"
+        self._skip_unneeded = skip_unneeded and stream.cctx.name in ("h264", "hevc") and not self._is_avi
+        self._lead_in = SpliceClock(container)
+        """It follows the packets up to the first picture."""
+        self._has_started = False
+        # Before a key picture, most decoders paint on grey. H.264's waits, and knows more ways in than packets show.
+        self._has_key = stream.cctx.name == "h264"
+        stream.cctx.thread_type, stream.cctx.thread_count = "AUTO", threads
+
+    def start(self) -> tuple[av.VideoFrame, Iterator[av.VideoFrame]]:
+        """Return the first picture, and all the pictures from it on."""
+        pictures = self.pictures()
+        if (first := next(pictures, None)) is None:
+            raise InputError(f"{self._path}: damaged video: none of its pictures can be decoded")
+        return first, chain([first], pictures)
+
+    def player_offset_s(self, first: av.VideoFrame) -> float:
+        """Return how much sound, or how many pictures that can't be decoded, a player plays before the first one."""
+        if first.time is None:
+            return 0.0
+        return round(max(first.time + self._lead_in.shift_s - player_zero_s(self._container, self._stream), 0.0), 6)
+
+    def pictures(self) -> Iterator[av.VideoFrame]:
+        """Yield the pictures from where the container stands, without those that no sample and no picture needs."""
+        packets = damaged = 0
+        for packet, is_needed in self._marked_packets():
+            self._stream.cctx.skip_frame = "DEFAULT" if is_needed else "NONREF"
+            packets += 1
+            try:
+                pictures = packet.decode()
+            except av.FFmpegError as error:
+                if isinstance(error, MemoryError | BlockingIOError):
+                    raise
+                damaged += 1
+                continue
+            for picture in pictures:
+                if not self._has_started:  # what came before the first picture is junk, not damage
+                    self._has_started, packets, damaged = True, 0, 0
+                self._skip_unneeded = self._skip_unneeded and not picture.interlaced_frame
+                # AVI stores no display times: a picture is due when the packet that releases it is.
+                picture.pts = picture.dts if self._is_avi else picture.best_effort_timestamp
+                yield picture
+        if damaged > packets * _MAX_DAMAGED_SHARE + _LOOKAHEAD:
+            raise InputError(f"{self._path}: damaged video: {damaged} of {packets} pictures can't be decoded")
+
+    def _marked_packets(self) -> Iterator[tuple["av.Packet[VideoStream]", bool]]:
+        """Yield each packet, and whether its picture may be a sample. The packets that follow it tell."""
+        waiting: deque[av.Packet[VideoStream]] = deque()
+        stamps_s: deque[float] = deque(maxlen=2 * _LOOKAHEAD)
+        for arriving in self._container.demux(self._stream):
+            waiting.append(arriving)
+            if arriving.pts is not None:
+                stamps_s.append(arriving.pts * float(arriving.time_base))
+            if len(waiting) > _LOOKAHEAD and self._admits(packet := waiting.popleft()):
+                yield packet, not (self._skip_unneeded and self._follows_a_sample(packet, stamps_s))
+        # The last pictures are all decoded, since they give the duration. The very last packet empties the decoder.
+        yield from ((packet, True) for packet in waiting if packet is waiting[-1] or self._admits(packet))
+
+    def _admits(self, packet: "av.Packet[VideoStream]") -> bool:
+        """Say whether a packet goes to the decoder: none before the first key picture, and no empty one."""
+        if not self._has_started and packet.dts is not None:
+            self._lead_in.advance(packet.dts * float(packet.time_base))
+        self._has_key = self._has_key or packet.is_keyframe
+        return self._has_key and packet.size > 0
+
+    def _follows_a_sample(self, packet: "av.Packet[VideoStream]", stamps_s: deque[float]) -> bool:
+        """Say whether another picture is shown earlier in the same frame, and so is that frame's sample."""
+        if self.origin_s is None or packet.pts is None:
+            return False
+        if max(stamps_s) - min(stamps_s) > MAX_STEP_FORWARD_S:  # a splice is near, and with it a new origin
             return False
         stamp_s = packet.pts * float(packet.time_base)
-        if max(stamps) - min(stamps) > 10:  # a splice is near, and with it a new origin
-            return False
-        opens_s = self._origin_s + _slot(stamp_s - self._origin_s) / FPS - _EARLY_S
-        return any(opens_s + 1e-6 < other < stamp_s for other in stamps)
-
-    def _upright(
-        self, picture: av.VideoFrame, stream: VideoStream, sized: Callable[[int, int], tuple[int, int]]
-    ) -> NDArray[np.uint8]:
-        turns = round(picture.rotation / 90) % 4
-        order = -1 if turns % 2 else 1
-        if self.size == (0, 0):
-            width = round(picture.width * (stream.sample_aspect_ratio or 1))
-            check_size(self.path, width, picture.height)
-            self.size = (picture.height, width) if turns % 2 else (width, picture.height)
-        width, height = sized(*self.size)[::order]
-        method = "AREA" if picture.height > height else "BICUBIC"
-        # Scaling in YUV first leaves the colour conversion on its fast path, and makes it the same for every source.
-        scaled = self._scaler.reformat(picture, width, height, "yuv420p", interpolation=method, threads=1)
-        pixels = self._to_rgb.reformat(scaled, format="rgb24", threads=1).to_ndarray()
-        return np.ascontiguousarray(np.rot90(pixels, turns), np.uint8)
+        frame_start_s = self.origin_s + _frame_at(stamp_s - self.origin_s) / FPS - _EARLY_S
+        return any(frame_start_s + 1e-6 < other_s < stamp_s for other_s in stamps_s)
 
 
-def _slot(time_s: float) -> int:
+def _frame_at(time_s: float) -> int:
     return math.floor((time_s + _EARLY_S) * FPS)
 
 
 def _deinterlaced(pictures: Iterator[av.VideoFrame], stream: VideoStream) -> Iterator[av.VideoFrame]:
-    """Runs of interlaced pictures go through yadif; combing would split a fast ball in two."""
+    """Send each run of interlaced pictures through yadif, since combing would split a fast ball in two."""
     for (interlaced, width, height, layout), run in groupby(
-        pictures, lambda p: (p.interlaced_frame, p.width, p.height, p.format.name)
+        pictures, lambda picture: (picture.interlaced_frame, picture.width, picture.height, picture.format.name)
     ):
         if not interlaced:
             yield from run

@@ -9,15 +9,19 @@ from numpy.typing import NDArray
 
 FPS = 5
 WORKING_PIXELS = 1280 * 720
+_PANORAMA_ROWS, _PANORAMA_MAX_COLUMNS = 720, 2560
+_SIDE_STEP_PX = 16  # so that a picture halves evenly, four times over
 
 
 def working_size(width: float, height: float) -> tuple[int, int]:
-    """The picture's shape at the area of 720p, so that a ball is about as large in every video.
+    """Return the width and height of this shape at the area of 720p, where a ball is about as large in every video.
 
     A panorama keeps 720 rows, up to 2560 columns, or its ball would shrink out of sight.
     """
-    scale = max(math.sqrt(WORKING_PIXELS / (width * height)), min(720 / height, 2560 / width))
-    return max(16, 16 * round(width * scale / 16)), max(16, 16 * round(height * scale / 16))
+    panorama_scale = min(_PANORAMA_ROWS / height, _PANORAMA_MAX_COLUMNS / width)
+    scale = max(math.sqrt(WORKING_PIXELS / (width * height)), panorama_scale)
+    columns, rows = (_SIDE_STEP_PX * max(1, round(side * scale / _SIDE_STEP_PX)) for side in (width, height))
+    return columns, rows
 
 
 class Pyramid(NamedTuple):
