@@ -32,8 +32,7 @@ def pq(nits):
 
 
 def hlg(nits):
-    luminance = (nits / 1000 @ (0.2627, 0.678, 0.0593))[:, None]
-    scene = nits / 1000 / luminance ** (0.2 / 1.2)
+    scene = (nits / 1000) ** (1 / 1.2)  # the light that made an SDR camera's picture
     return np.where(scene <= 1 / 12, np.sqrt(3 * scene), 0.17883277 * np.log(abs(12 * scene - 0.28466892)) + 0.55991073)
 
 
@@ -133,9 +132,11 @@ def test_ictcp_is_decoded():
     assert converted(picture) == pytest.approx(BARS, abs=4)
 
 
-def test_a_shirt_brighter_than_white_keeps_its_hue():
-    planes = ycbcr(pq(8 * in_nits(BARS)), 0.2627, 0.0593)
+@pytest.mark.parametrize("gains", [(1, 1, 8, 8, 1), (6, 6, 6, 6, 6)])
+def test_sunlit_shirts_and_a_bright_grade_keep_their_hues_and_the_grass_stays_dark(gains):
+    planes = ycbcr(pq(np.array(gains)[:, None] * in_nits(BARS)), 0.2627, 0.0593)
     found = converted(bars(planes, 10, color_trc=PQ))
+    assert found[0] == pytest.approx(GRASS, abs=12)
     assert found / found.max(1, keepdims=True) == pytest.approx(BARS / BARS.max(1, keepdims=True), abs=0.03)
 
 

@@ -59,7 +59,8 @@ _D65_WHITE = (0.3127, 0.3290)
 _SDR_GAMMA = 2.4
 _HDR_WHITE_NITS, _HLG_PEAK_NITS, _PQ_PEAK_NITS = 203, 1000, 10_000
 _HLG_SYSTEM_GAMMA = 1.2
-_KNEE = 0.75  # light above this share of white is compressed, so that a sunlit shirt keeps its hue
+# As shares of white's light. A median of 0.22 is the grey level 136, which is a well-lit pitch in SDR.
+_BRIGHTEST_MIDDLE, _KNEE = 0.22, 0.75
 _MAX_SD_ROWS = 576
 _LEAST_PITCH_SHARE = 0.25
 _TOP_LEVEL = 2**16 - 1
@@ -89,7 +90,7 @@ class RgbConverter:
         planes = cv2.merge([_plane(scaled, number) for number in range(3)])
         light = _light(np.asarray(planes, np.uint16), matrix, transfer, primaries)
         if transfer in _HDR_TRANSFERS:
-            light = _compress_highlights(light)
+            light = _tone_mapped(light)
         return _sdr_levels().take((light.clip(0, 1) * _TOP_LEVEL).astype(np.uint16))
 
 
@@ -136,11 +137,7 @@ def _light(planes: NDArray[np.uint16], matrix: Matrix, transfer: int, primaries:
     to_bt709 = np.linalg.solve(_rgb_to_xyz(_BT709_GAMUT), _rgb_to_xyz(_WIDE_GAMUTS.get(primaries, _BT709_GAMUT)))
     if matrix == Matrix.ICTCP:
         to_bt709 = to_bt709 @ np.linalg.inv(_RGB_TO_LMS)
-    light = np.asarray(cv2.transform(light, to_bt709), np.float32)
-    if transfer == ColorTrc.ARIB_STD_B67:  # HLG holds the scene's light, which a display shows with more contrast
-        luminance = cv2.transform(light, _rgb_to_xyz(_BT709_GAMUT)[1:2]).clip(0)
-        return _scaled(light, luminance ** (_HLG_SYSTEM_GAMMA - 1) * (_HLG_PEAK_NITS / _HDR_WHITE_NITS))
-    return light
+    return np.asarray(cv2.transform(light, to_bt709), np.float32)
 
 
 def _encoding_matrix(matrix: Matrix, transfer: int) -> NDArray[np.float64]:
@@ -162,7 +159,7 @@ def _rgb_to_xyz(gamut: tuple[tuple[float, float], ...]) -> NDArray[np.float64]:
 
 @cache
 def _light_of_levels(transfer: int) -> NDArray[np.float32]:
-    """Return the linear light of each 16-bit level. White is 1, but for HLG, whose brightest level is."""
+    """Return the linear light of each 16-bit level, where white is 1."""
     signal = np.linspace(0, 1, _TOP_LEVEL + 1)
     if transfer == ColorTrc.SMPTE2084:
         m1, m2, c1, c2, c3 = 2610 / 16384, 2523 / 32, 107 / 128, 2413 / 128, 2392 / 128
@@ -170,7 +167,10 @@ def _light_of_levels(transfer: int) -> NDArray[np.float32]:
         light = ((power - c1).clip(0) / (c2 - c3 * power)) ** (1 / m1) * _PQ_PEAK_NITS / _HDR_WHITE_NITS
     elif transfer == ColorTrc.ARIB_STD_B67:
         a, b, c = 0.17883277, 0.28466892, 0.55991073
-        light = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - c) / a) + b) / 12)
+        scene = np.where(signal <= 0.5, signal**2 / 3, (np.exp((signal - c) / a) + b) / 12)
+        # An HDR display raises only the luminance to this power. Raising each channel gives the stronger colours
+        # of an SDR camera and display, which the models know.
+        light = scene**_HLG_SYSTEM_GAMMA * _HLG_PEAK_NITS / _HDR_WHITE_NITS
     else:
         light = signal**_SDR_GAMMA
     return light.astype(np.float32)
@@ -182,14 +182,15 @@ def _sdr_levels() -> NDArray[np.uint8]:
     return np.rint(255 * np.linspace(0, 1, _TOP_LEVEL + 1) ** (1 / _SDR_GAMMA)).astype(np.uint8)
 
 
-def _compress_highlights(light: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Leave light below the knee as it is, and bend all that is brighter into the room between the knee and white."""
+def _tone_mapped(light: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Fit HDR's light under white. Each pixel's channels get one gain, so that a sunlit shirt keeps its hue.
+
+    A picture that is brighter than SDR's are is dimmed first. Then what is above the knee is bent towards white.
+    """
+    middle = float(np.median(light[::8, ::8] @ _rgb_to_xyz(_BT709_GAMUT)[1]))
+    exposure = _BRIGHTEST_MIDDLE / max(middle, _BRIGHTEST_MIDDLE)
     red, green, blue = cv2.split(light)
-    brightest = np.maximum(np.maximum(red, green), blue).clip(_KNEE)
+    brightest = (np.maximum(np.maximum(red, green), blue) * exposure).clip(_KNEE)
     excess, room = brightest - _KNEE, 1 - _KNEE
-    return _scaled(light, (_KNEE + room * excess / (excess + room)) / brightest)
-
-
-def _scaled(light: NDArray[np.float32], gain: NDArray[np.floating]) -> NDArray[np.float32]:
-    """Multiply each pixel by its gain. This is several times faster than NumPy's broadcasting over three channels."""
-    return np.asarray(light * cv2.merge([gain] * 3), np.float32)
+    gain = exposure * (_KNEE + room * excess / (excess + room)) / brightest
+    return np.asarray(light * cv2.merge([gain] * 3), np.float32)  # several times faster than broadcasting
