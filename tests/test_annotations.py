@@ -15,11 +15,11 @@ PAPER = "Id;Player;Team;Timestamp;Pass Start;Pass End\n"
 
 @pytest.fixture
 def read(tmp_path):
-    def read(files, key="v"):
+    def read(files, key="v", **options):
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        found = read_annotations(key, find_annotations(tmp_path, [key])[0][key], 1500)
+        found = read_annotations(key, find_annotations(tmp_path, [key])[0][key], 1500, **options)
         return replace(found, marks=[(m.kind, m.start_s, m.end_s, m.event_id) for m in found.marks])
 
     return read
@@ -56,6 +56,7 @@ def test_a_sheet_as_people_save_it_reads_like_the_clean_one(saved, read):
         ("3;4;tackle", "row 3: expected the kind"),
         ("1.234;1.236", "row 3: '1.234' may mean thousands or decimals"),
         ("3;4;;2,52E+08", "row 3: a spreadsheet has rounded the event id"),
+        ("0:05:00;0:07:00", "row 3: the pass lasts whole minutes"),
         ("3;5;4;5;pass", "row 3: more cells than the header"),
     ],
 )
@@ -106,10 +107,76 @@ def test_the_review_file_wins(read):
     assert [mark[:2] for mark in found.marks] == [("not_pass", 10.2), ("pass", 15)]
 
 
-def test_files_for_no_video_are_listed(tmp_path):
-    for name in ("w.csv", "v.xlsx", "notes.txt"):
+def test_every_unused_file_has_its_advice(tmp_path):
+    advice = {
+        "roma_lazzio.csv": "such as roma_lazio.csv",
+        "roma_lazio.mp4.csv": "such as roma_lazio.csv",
+        "b_Pass.xlsx": "such as round 1__b_Pass.xlsx",
+        "roma_lazio.ods": "Save it as .xlsx or .csv",
+        "roma_lazio.review.xlsx": "save it as CSV",
+        "roma_lazio.xml": "Convert it",
+        "roma_lazio.txt": "no header with `start_s`",
+        "v.xlsx": "v.csv is read in its place",
+    }
+    for name in (*advice, "v.csv", "Thumbs.db"):
         (tmp_path / name).touch()
-    assert find_annotations(tmp_path, ["v"]) == ({}, [tmp_path / "v.xlsx", tmp_path / "w.csv"])
+    used, unused = find_annotations(tmp_path, ["v", "roma_lazio", "round 1__b"])
+    assert used == {"v": [tmp_path / "v.csv"]}
+    assert {path.name for path in unused} == set(advice)
+    for path, sentence in unused.items():
+        assert advice[path.name] in sentence
+
+
+@pytest.mark.parametrize("name", ["Citta\u0300.csv", "CITTA\u0300_PASS.TSV", "città.txt"])
+def test_a_name_may_have_any_case_and_accents_as_a_mac_stores_them(name, read):
+    assert read({name: "start_s,end_s\n1,2\n"}, "Città").marks == [("pass", 1, 2, None)]
+
+
+def test_imported_times_are_a_players_and_a_reviews_are_the_tables(read):
+    files = {
+        "v.review.csv": "start_s,end_s\n50,51\n",
+        "v.csv": "start_s,end_s,kind\n0,10,reviewed\n4.2,6.1,pass\n1502,1503,pass\n",
+        "v/Labels-ball.json": soccernet((1, "SHOT", 23_000)),
+    }
+    found = read(files, player_offset_s=3)
+    assert [mark[1:3] for mark in found.marks] == [(1.2, 3.1), (20, None), (50, 51), (1499, 1500)]
+    assert found.reviewed == [(0, 7)]
+    with pytest.raises(InputError, match=r"row 3: 4\.2 s is before the first picture"):
+        read(files, player_offset_s=5)
+
+
+@pytest.mark.parametrize("start", ["0", "0,0", "00:00", ""])
+def test_an_end_alone_in_the_papers_file_is_an_untagged_row(start, read):
+    found = read({"v_Pass.csv": PAPER + f"1;A;X;1;1.2;3.1\n2;B;X;5;{start};7.2\n3;C;X;9;9;10\n"})
+    assert [mark[1] for mark in found.marks] == [1.2, 9]
+    assert not found.reviewed
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"v.csv": "start_s,end_s,kind\n0.1,0.3,shot\n7.5,7.8,shot\n"},
+        {"v.csv": "start_s,end_s,Type\n0.1,0.3,Shot\n7.5,7.8,Shot\n"},
+        {"v.csv": "start_s,end_s,kind\n0.1,0.3,shot\n7.5,7.8,pass\n9,9.5,pass\n"},
+        {"v.csv": "player,start_s,end_s\n" + "".join(f"Rossi,{10 * n},{10 * n + 1}\n" for n in range(5))},
+        {"v.csv": "team,start_s,end_s\n" + "".join(f"Roma,{10 * n},{10 * n + 1}\n" for n in range(30))},
+        {"v/Labels-ball.json": soccernet((1, "SHOT", 100), (1, "GOAL", 900), (1, "CROSS", 7500))},
+    ],
+    ids=["shots", "shots by type", "before the first pass", "one player", "one team", "SoccerNet without passes"],
+)
+def test_a_selection_says_nothing_of_the_passes_between_its_rows(files, read):
+    found = read(files)
+    assert len(found.marks) >= 2
+    assert not within(4, found.reviewed)
+
+
+def test_a_shot_among_passes_does_not_break_their_list(read):
+    found = read({"v.csv": "start_s,end_s,kind\n1,2,pass\n25,26,shot\n50,51,pass\n"})
+    assert within([10, 40], found.reviewed).all()
+
+
+def test_two_soccernet_labels_at_one_moment_are_one_pass(read):
+    assert len(read({"v/Labels-ball.json": soccernet((1, "PASS", 680), (1, "CROSS", 680))}).marks) == 1
 
 
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20))), st.lists(st.integers(0, 20)))

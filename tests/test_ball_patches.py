@@ -84,6 +84,14 @@ def test_boxes_in_a_spreadsheets_csv_or_in_yolos_layout_give_the_same_patches(fo
     assert patches(folder).pixels.tolist() == clean.pixels.tolist()
 
 
+def test_boxes_in_other_kinds_of_sheet_beside_notes(folder):
+    (folder / "a.png").rename(folder / "citta\u0300.png")
+    (folder / "README.txt").write_text("Boxes of the morning's images.")
+    sheet = "recording\timage\txmin\tymin\txmax\tymax\n# 1\tcittà.png\t40\t30\t80\t70\n"
+    (folder / "boxes.txt").write_text(sheet, encoding="utf-16")
+    assert patches(folder).loc[0, ["recording", "label", "x_px"]].tolist() == ["# 1", "ball", 60]
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

@@ -21,7 +21,7 @@ MOST_OCCLUDED_ORIGINALS = 2000
 IS_CLEAR_BALL = (pc.field("label") == "ball") & (pc.field("occlusion") == "none")
 IS_NO_BALL = pc.field("label") == "no_ball"
 IS_LABELLED_TEST = (pc.field("split") == "test") & pc.field("label").is_valid()
-_REVIEW = Layout({"patchid": "patch_id", "label": "label"}, ("patch_id", "label"))
+_REVIEW = Layout({"patchid": "patch_id", "label": "label"}, ("patch_id", "label"), ("patch_id",))
 
 
 def read_reviewed_labels(path: Path) -> dict[str, Label]:

@@ -1,5 +1,7 @@
 """Patches from images with ball boxes. The negatives are the strongest circles that aren't the ball."""
 
+import os
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +15,15 @@ from throughball.features.ball.patch_rows import Label, label_in, patch_rows
 from throughball.features.yolo_layout import LabelledFrame
 from throughball.plumbing.images import read_image
 from throughball.plumbing.progress import Progress
-from throughball.plumbing.sheet import Layout, read_rows
+from throughball.plumbing.sheet import Layout, Row, read_rows
 from throughball.tables.ball_schemas import BALL_PATCHES
 
 NEGATIVES_PER_IMAGE = 3
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 _LAYOUT = Layout(
-    {name: name for name in (*_CORNERS, "image", "recording", "label")} | {"filename": "image"}, (*_CORNERS, "image")
+    {name: name for name in (*_CORNERS, "image", "recording", "label")} | {"filename": "image"},
+    required=(*_CORNERS, "image"),
+    free_text=("image", "recording"),
 )
 
 
@@ -44,11 +48,12 @@ def images_in_sheet(path: Path, recording: str) -> list[BoxedImage] | None:
     if not (found := read_rows(path, _LAYOUT)):
         return None
     images: dict[str, BoxedImage] = {}
+    spellings: dict[str, str] = {}
     for row in found[1]:
-        name, corners = row.cells["image"].replace("\\", "/"), [row.number(corner) for corner in _CORNERS]
-        if not (path.parent / name).is_file():
-            raise InputError(f"{row.where}: there is no image {path.parent / name}")
-        own = row.cells.get("recording") or recording
+        name, corners = _name_on_disk(path.parent, row), [row.number(corner) for corner in _CORNERS]
+        # Two spellings of one recording would put it on both sides of the split.
+        typed = unicodedata.normalize("NFKC", row.cells.get("recording", "")) or recording
+        own = spellings.setdefault(typed.casefold().rstrip("."), typed)
         image = images.setdefault(name, BoxedImage(path.parent / name, own))
         if image.recording != own:
             raise InputError(f"{row.where}: {name} is already in the recording {image.recording}")
@@ -58,6 +63,15 @@ def images_in_sheet(path: Path, recording: str) -> list[BoxedImage] | None:
             box = Box(row.where, known, ("label" in row.cells and label_in(row)) or "ball")
             image.boxes += [box] if all(other.corners != known for other in image.boxes) else []
     return sorted(images.values(), key=lambda image: image.path)
+
+
+def _name_on_disk(folder: Path, row: Row) -> str:
+    """The row's image, relative to `folder`. A Mac may store the accents in a name apart from their letters."""
+    typed = row.cells["image"].replace("\\", "/")
+    for name in (typed, unicodedata.normalize("NFC", typed), unicodedata.normalize("NFD", typed)):
+        if os.path.isfile(folder / name):
+            return name
+    raise InputError(f"{row.where}: there is no image {folder / typed}")
 
 
 def image_of_frame(frame: LabelledFrame, recording: str) -> BoxedImage:

@@ -44,16 +44,21 @@ def video_patches(
     return pa.concat_tables([BALL_PATCHES.empty(), *labelled, *unlabelled]).sort_by("frame")
 
 
+def labels_frames(path: Path) -> bool:
+    """Whether a file is a sheet of a video's labels."""
+    return read_rows(path, _LAYOUT) is not None
+
+
 def _notes(path: Path) -> dict[int, list[_Note]]:
     if not (found := read_rows(path, _LAYOUT)):
         raise InputError(f"{path}: found no header with `frame` and `label`")
     notes = defaultdict(list)
     for row in found[1]:
-        frame, x, y = (row.number(name) for name in ("frame", "x", "y"))
-        if frame is None or frame < 0 or frame % 1 or (x is None) != (y is None):
+        frame, x, y = row.whole_number("frame"), row.number("x"), row.number("y")
+        if frame is None or frame < 0 or (x is None) != (y is None):
             raise InputError(f"{row.where}: expected a whole frame number from 0, and both x and y or neither")
         if label := label_in(row):
-            notes[int(frame)].append((label, None if x is None or y is None else Circle(x, y, 0, 0), row.where))
+            notes[frame].append((label, None if x is None or y is None else Circle(x, y, 0, 0), row.where))
     return dict(notes)
 
 

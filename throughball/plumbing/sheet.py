@@ -1,105 +1,248 @@
-"""CSV files as people type them and spreadsheets save them."""
+"""Sheets as people type them and spreadsheets save them, and the numbers and times in their cells."""
 
-import csv
-import io
+import math
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-
-import charset_normalizer
+from typing import NamedTuple
 
 from throughball.errors import InputError
-from throughball.plumbing.files import read_bytes
+from throughball.plumbing.sheet_file import Grid, read_grids
+from throughball.plumbing.sheet_file import read_sheet_text as read_sheet_text
 
-LIMIT_MB = 10
-GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*")
-"""A number that may have thousands separators."""
-_HEADER_ROWS = 50
-_NOT_DATA = re.compile(r"#\s|(grand )?(totale?|sum|somma)\W*$", re.IGNORECASE)  # a comment, or a row of totals
+_HEADER_WITHIN_ROWS = 50
+_SUM_TOLERANCE = 0.1
+_NO_VALUE = ("", "-", "na", "n/a", "nan", "null", "none")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*")
+"""Digits in groups of three, as a thousands separator leaves them."""
+_GROUPED_WITH_DECIMALS = re.compile(_GROUPED.pattern + r"((?!\1)[.,]\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d{1,12}([.,]\d*)?|[.,]\d+)([eE][+-]?\d\d?)?")
+_CLOCK = re.compile(r"(?:(\d{1,3}):(?=[0-5]?\d:))?(\d{1,4}):([0-5]?\d(?:[.,]\d*)?)")
+_TOTAL = re.compile(r"(grand|sub)?total(e|es|s|i)?|totalecomplessivo|gesamt|summe|totaal")
+_MAY_BE_TOTAL = re.compile(_TOTAL.pattern + r"|sum|suma|soma|somma|somme")  # these are surnames too
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`names` maps header words, as `plain` gives them, to our names. The first of `required` marks the header."""
+    """The columns of one kind of sheet."""
 
     names: Mapping[str, str]
+    """Our name for each header word, as `plain` gives it. Other columns are ignored."""
     required: tuple[str, ...]
+    free_text: tuple[str, ...] = ()
+    """The columns that may hold any text, even one that looks like a comment or a total."""
 
 
 @dataclass(frozen=True)
 class Row:
+    """A row below the header. Its methods read a cell, and give None for a blank one."""
+
     where: str
+    """Its file and row number, for messages."""
     cells: dict[str, str]
+    decimal_signs: str = "."
+    """What its sheet puts before decimals, which decides whether `1,250` can be read."""
 
     def number(self, column: str) -> float | None:
-        """With a decimal point or comma. A frame number is whole, so there `1,250` is over a thousand."""
-        if not (cell := ungrouped(self.cells.get(column, ""))):
+        """A number with a decimal point or comma."""
+        return self._decimal(column, self._text(column), "a number")
+
+    def whole_number(self, column: str) -> int | None:
+        """A count, such as a frame number. It has no decimals, so `1,250` and `1.250` are over a thousand."""
+        text = self._text(column)
+        number = self._decimal(column, re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text, "a whole number")
+        if number is not None and not number.is_integer():
+            raise self._expected("a whole number", column)
+        return None if number is None else int(number)
+
+    def seconds(self, column: str) -> float | None:
+        """A time in seconds, from a number, `mm:ss` or `h:mm:ss`."""
+        text = re.sub(r"(?<=\d) ?(s|secs?)\.?$", "", self._text(column))
+        if not (clock := _CLOCK.fullmatch(text)):
+            return self._decimal(column, text, "seconds or mm:ss")
+        hours, minutes, seconds = int(clock[1] or 0), int(clock[2]), float(clock[3].replace(",", "."))
+        if hours >= 24 and not seconds:  # Excel rewrites a typed 25:30 as 25:30:00
+            return float(hours * 60 + minutes)
+        return round(hours * 3600 + minutes * 60 + seconds, 6)
+
+    def identifier(self, column: str) -> str | None:
+        """An id, without the decimals and separators that a spreadsheet gives one that looks like a number."""
+        cell = self.cells.get(column, "").removeprefix("'")
+        if re.fullmatch(r"\d[.,]?\d*E\+\d+", cell, re.IGNORECASE):
+            raise InputError(
+                f"{self.where}: a spreadsheet has rounded the {column.replace('_', ' ')} to {cell}; "
+                "format that column as text"
+            )
+        digits = re.sub(r"(?<=\d)[.,]0{1,2}$", "", unicodedata.normalize("NFKC", cell))
+        if digits.isdecimal() or _GROUPED.fullmatch(digits):
+            return re.sub(r"\D", "", digits)
+        return None if cell.lower() in _NO_VALUE else cell
+
+    def _text(self, column: str) -> str:
+        return unicodedata.normalize("NFKC", self.cells.get(column, "")).lower().replace("\u2019", "'")
+
+    def _decimal(self, column: str, text: str, expected: str) -> float | None:
+        if text in _NO_VALUE:
             return None
-        if column == "frame" and GROUPED.fullmatch(cell):
-            return float(re.sub(r"\D", "", cell))
-        if re.fullmatch(r"[1-9],\d{3}", cell):
-            raise InputError(f"{self.where}: {cell!r} may mean thousands or decimals; save it without a separator")
-        if not re.fullmatch(r"[+-]?(\d{1,9}[.,]?\d*|[.,]\d+)([eE][+-]?0?\d)?", cell):
-            raise InputError(f"{self.where}: expected a number in `{column}`, got {cell[:40]!r}")
-        return float(cell.replace(",", "."))
+        if grouped := _GROUPED_WITH_DECIMALS.fullmatch(text):
+            sign, more_groups, decimals = grouped.groups()
+            if more_groups or decimals or sign in "' ":
+                text = text.replace(sign, "")
+            elif sign not in self.decimal_signs:
+                raise InputError(
+                    f"{self.where}: {self.cells[column]!r} may mean thousands or decimals. "
+                    "Save the numbers without a thousands separator, and with one decimal sign"
+                )
+        if not _NUMBER.fullmatch(text):
+            raise self._expected(expected, column)
+        return float(text.replace(",", "."))
+
+    def _expected(self, what: str, column: str) -> InputError:
+        return InputError(f"{self.where}: expected {what} in `{column}`, got {self.cells[column][:40]!r}")
+
+
+class _Line(NamedTuple):
+    """A row before the sheet's decimal sign is known, with its first filled cell, which may say "Total"."""
+
+    where: str
+    cells: dict[str, str]
+    first_column: str | None
+    first_cell: str
 
 
 def read_rows(path: Path, *layouts: Layout) -> tuple[Layout, list[Row]] | None:
-    """The layout that the file has, and its rows below the header. None if it has no such header."""
-    text = read_sheet_text(path)
-    for separator in ",;\t|":
-        lines = _lines(path, text, separator)
-        for where, cells in islice(lines, _HEADER_ROWS):
-            words = [plain(cell) for cell in cells]
-            for layout in layouts:
-                names = [layout.names.get(word) for word in words]
-                if layout.required[0] in names:
-                    if set(layout.required) - set(names) or any(name and names.count(name) > 1 for name in names):
-                        raise InputError(
-                            f"{where}: expected one column each for {', '.join(layout.required)}; got {cells}"
-                        )
-                    return layout, [_row(at, names, own) for at, own in lines if [plain(c) for c in own] != words]
-    return None
-
-
-def read_sheet_text(path: Path) -> str:
-    data, encodings = read_bytes(path, LIMIT_MB), ["utf_8", "utf_16", "cp1252"]
-    return str(charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best() or "")
-
-
-def ungrouped(cell: str) -> str:
-    """Without the thousands separators that can be nothing else: spaces, or a sign other than the decimal one."""
-    cell = cell.replace("\xa0", " ").replace("\u202f", " ")
-    grouped = GROUPED.match(cell)
-    if grouped and (grouped[1] in "' " or re.fullmatch(rf"(?!\{grouped[1]})[.,]\d+", cell[grouped.end() :])):
-        return cell.replace(grouped[1], "")
-    return cell
+    """The layout that a file has, and its rows without comments and totals. None if it has no such header."""
+    found: list[tuple[Grid, Layout, list[str | None]]] = []
+    faulty_headers: list[str] = []
+    for grid in read_grids(path):
+        if header := _find_header(grid, layouts, faulty_headers):
+            found.append((grid, *header))
+            if grid.separator:
+                break
+    if len(found) > 1:
+        raise InputError(f"{found[0][0].name} and {found[1][0].name} both have the header; hide or remove one")
+    if not found:
+        if faulty_headers:
+            raise InputError(faulty_headers[-1])
+        return None
+    grid, layout, names = found[0]
+    lines = list(_lines_below_header(grid, layout, names))
+    signs = _decimal_signs([line.cells for line in lines], layout, grid.separator)
+    return layout, [Row(line.where, line.cells, signs) for line in _without_totals(lines, layout)]
 
 
 def plain(word: str) -> str:
-    return re.sub(r"[\W_]", "", word.lower())
+    """A word's letters and digits in lower case, so that `Start (s)` equals `start_s`."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", word).lower())
 
 
 def inert(text: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running text as a formula."""
+    """Text for a cell that we write. A leading apostrophe stops a spreadsheet from running it as a formula."""
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r", "'")) else text
 
 
-def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    try:
-        for number, cells in enumerate(reader, 1):
-            first = next((cell.strip() for cell in cells if cell.strip()), None)
-            if first and not _NOT_DATA.match(first):
-                yield f"{path}, row {number}", [cell.strip() for cell in cells]
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}") from error
+def _find_header(grid: Grid, layouts: tuple[Layout, ...], faults: list[str]) -> tuple[Layout, list[str | None]] | None:
+    """Read `grid` up to its header. Rows that are nearly one are described in `faults`."""
+    for where, cells in islice(grid.rows, _HEADER_WITHIN_ROWS):
+        for layout in layouts:
+            if names := _header_names(cells, layout):
+                return layout, names
+            if any(layout.names.get(plain(cell)) == layout.required[0] for cell in cells):
+                faults.append(f"{where}: expected one column each for {', '.join(layout.required)}; got {cells}")
+    return None
 
 
-def _row(where: str, names: list[str | None], cells: list[str]) -> Row:
-    if any(cells[len(names) :]):
-        raise InputError(f"{where}: more cells than the header has. With decimal commas, separate cells by semicolons")
-    padded = cells + [""] * len(names)
-    return Row(where, {name: cell for name, cell in zip(names, padded, strict=False) if name})
+def _header_names(cells: list[str], layout: Layout) -> list[str | None] | None:
+    """Our name for each column, if these cells are a header that has every required column, once."""
+    names = [layout.names.get(plain(cell)) for cell in cells]
+    strict = [name for name in names if name in layout.required or name not in (None, *layout.free_text)]
+    return names if set(layout.required) <= set(strict) and len(set(strict)) == len(strict) else None
+
+
+def _lines_below_header(grid: Grid, layout: Layout, names: list[str | None]) -> Iterator[_Line]:
+    for where, typed in list(grid.rows):  # all at once, so that a sheet over the limit is refused before any work
+        grid.check_quotes(where, typed, len(names))
+        cells = [cell.strip() for cell in typed]
+        if not any(cell[:1].isdigit() for cell in cells) and (again := _header_names(cells, layout)):
+            names = again  # sheets that were pasted together
+            continue
+        padded = list(zip(names, cells + [""] * len(names), strict=False))
+        named = {name: cell for name, cell in padded if name}
+        if cells[0].startswith("# ") and _is_comment(cells, names, named, layout):
+            continue
+        if grid.separator and any(cells[len(names) :]):  # in a workbook, a note beside the table moves no cell
+            raise InputError(
+                f"{where}: more cells than the header has. With decimal commas, separate cells by semicolons"
+            )
+        if first := next(((name, cell) for name, cell in padded if cell), None):
+            yield _Line(where, named, *first)
+
+
+def _is_comment(cells: list[str], names: list[str | None], named: dict[str, str], layout: Layout) -> bool:
+    """Whether a row that starts with `# ` is a comment. In a column of text, that may be a shirt number."""
+    if names[0] not in (None, *layout.free_text) or not any(cells[1:]):
+        return True
+    required = [named[name] for name in layout.required]
+    is_complete = len(cells) >= len(names) or all(required) or cells[0][2:3].isdigit()
+    return not (is_complete and any(re.search(r"\d", cell) for cell in required))
+
+
+def _decimal_signs(rows: list[dict[str, str]], layout: Layout, separator: str) -> str:
+    """The signs that a sheet's numbers prove to be decimal ones, or without proof, those that hardly mean thousands."""
+    numbers = {cell for row in rows for name, cell in row.items() if name not in layout.free_text}
+    unambiguous = (cell for cell in numbers if not _GROUPED.fullmatch(cell))
+    if proved := {found[1] for cell in unambiguous if (found := re.fullmatch(r"[\d:.,'\s]*([.,])\d+ ?s?", cell))}:
+        return "".join(sorted(proved))
+    if any(re.fullmatch(r"[1-9]\d*", row[name]) for row in rows for name in layout.required):
+        # Among whole numbers. Semicolons come from a country where the point groups thousands.
+        return "" if separator == ";" else "."
+    return "." if separator == "," else ".,"
+
+
+def _without_totals(lines: list[_Line], layout: Layout) -> list[_Line]:
+    """Leave out rows of totals. Where the word may be a name, such as Somma, the numbers must be sums too."""
+    titles = {cell for cell in {line.first_cell for line in lines} if _MAY_BE_TOTAL.fullmatch(plain(cell))}
+    if not titles:
+        return lines
+    kept = []
+    sums: dict[str, float] = defaultdict(float)
+    at_last_total: dict[str, float] = {}
+    for line in lines:
+        values = _values(line, layout)
+        if line.first_cell in titles:
+            subtotals = {name: total - at_last_total.get(name, 0) for name, total in sums.items()}
+            may_be_name = line.first_column in (None, *layout.free_text)
+            if not may_be_name or _are_sums(values, sums) or _are_sums(values, subtotals):
+                at_last_total = dict(sums)
+                continue
+            if _TOTAL.fullmatch(plain(line.first_cell)):
+                if values:
+                    raise InputError(
+                        f"{line.where}: it says {line.first_cell!r} but holds no sums; remove or rename it"
+                    )
+                continue
+        kept.append(line)
+        for name, value in values.items():
+            sums[name] += value
+    return kept
+
+
+def _values(line: _Line, layout: Layout) -> dict[str, float]:
+    """The numbers and times in a row's required columns."""
+    row, values = Row(line.where, line.cells, ".,"), {}
+    for name in layout.required:
+        with suppress(InputError):
+            if (value := row.seconds(name)) is not None:
+                values[name] = value
+    return values
+
+
+def _are_sums(values: dict[str, float], sums: dict[str, float]) -> bool:
+    """Whether a row's numbers are the columns' sums, as far as a spreadsheet shows their decimals."""
+    close = (math.isclose(value, sums.get(name, 0), abs_tol=_SUM_TOLERANCE) for name, value in values.items())
+    return any(values.values()) and all(close)
