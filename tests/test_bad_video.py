@@ -113,6 +113,14 @@ def test_random_damage_is_read_or_refused_by_name_and_never_blamed_on_the_machin
     assert all(name in refusal for refusal in refusals)
 
 
+def test_a_header_that_asks_for_too_much_memory_is_the_files_fault(whole_files, tmp_path):
+    with container.open_video(whole := whole_files["indexed fragments.mp4"]) as (opened, stream):
+        size = [packet.size for packet in opened.demux(stream)][2]
+    content = whole.read_bytes().replace(size.to_bytes(4), (2**31 - 1).to_bytes(4), 1)
+    with pytest.raises(InputError, match=r"a\.mp4: damaged"):
+        Decoder(saved(tmp_path / "a.mp4", content))
+
+
 @pytest.mark.parametrize("name", ["index first.m4v", "a.mkv", "a.avi", "a.mxf", "a.flv", "a.wmv", "a.ts", "a.mpg"])
 @pytest.mark.parametrize("code", [errno.EIO, errno.ESTALE])
 def test_a_read_error_at_any_moment_is_the_machines_fault(name, code, whole_files, monkeypatch, capfd):

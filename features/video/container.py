@@ -23,8 +23,8 @@ _OPTIONS = {"format_whitelist": "mov,matroska,mpegts,avi,mpeg,flv,asf,mxf,ogg", 
 # FFmpeg looks at a file's first 5 MB for the picture's size, and a capture's first key picture may come later.
 _LONG_SEARCH = {"probesize": str(256 * 2**20), "analyzeduration": str(10 * 60 * av.time_base)}
 _BUFFER_BYTES = 2**18
-# No content of a file makes FFmpeg report these. It does report EIO and ENOTSUP for a bad file.
-_OUT_OF_RESOURCES = {errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EDQUOT}
+# No file's content makes FFmpeg report these. A bad one does give EIO, ENOTSUP, and ENOMEM for an absurd count.
+_OUT_OF_RESOURCES = {errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EDQUOT}
 MAX_STEP_BACK_S, MAX_STEP_FORWARD_S = 1, 10  # a longer jump of the time stamps is a splice
 _MAX_PICTURE_S = 0.1
 

@@ -1,5 +1,6 @@
 """Decoding a video into five pictures a second, by presentation time, one at a time."""
 
+import errno
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -117,7 +118,11 @@ class Decoder:
         self.duration_s = end_s
 
     def _pixels(self, picture: av.VideoFrame, display: Display, size: tuple[int, int]) -> NDArray[np.uint8]:
-        return display.upright(self._converter.convert(picture, *display.stored_size(*size)))
+        try:
+            return display.upright(self._converter.convert(picture, *display.stored_size(*size)))
+        except av.FFmpegError as error:
+            _raise_if_out_of_resources(self.path, error)
+            raise InputError(f"{self.path}: its pictures, in {picture.format.name}, can't be made RGB") from error
 
 
 def player_offset_s(path: Path) -> float:
@@ -167,8 +172,7 @@ class _PictureReader:
             try:
                 pictures = packet.decode()
             except av.FFmpegError as error:
-                if isinstance(error, MemoryError | BlockingIOError):
-                    raise
+                _raise_if_out_of_resources(self._path, error)
                 damaged += 1
                 continue
             for picture in pictures:
@@ -210,6 +214,12 @@ class _PictureReader:
         stamp_s = packet.pts * float(packet.time_base)
         frame_start_s = self.origin_s + _frame_at(stamp_s - self.origin_s) / FPS - _EARLY_S
         return any(frame_start_s + 1e-6 < other_s < stamp_s for other_s in stamps_s)
+
+
+def _raise_if_out_of_resources(path: Path, error: av.FFmpegError) -> None:
+    """Raise as the machine's fault an error that says there is no memory, or no thread, for a picture."""
+    if error.errno in (errno.ENOMEM, errno.EAGAIN):
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def _frame_at(time_s: float) -> int:

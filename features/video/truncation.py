@@ -51,8 +51,8 @@ def ends_inside_a_unit(name: str, path: Path, last_packet_position: int) -> bool
     file_bytes = path.stat().st_size
     if name == "mpegts":
         return all((file_bytes - last_packet_position) % size for size in _TRANSPORT_PACKET_BYTES)
-    unit_bytes = _NESTED.get(name) or _FLAT[name]
-    position = 0 if name in _NESTED else last_packet_position
+    unit_bytes = _FROM_THE_TOP.get(name) or _FROM_THE_LAST_PACKET[name]
+    position = 0 if name in _FROM_THE_TOP else last_packet_position
     with path.open("rb") as file:
         while position < file_bytes:
             file.seek(position)
@@ -119,16 +119,16 @@ def _ogg_page_bytes(header: bytes) -> int | None:
 
 
 _UnitBytes = Callable[[bytes], int | None]
-# A few large units hold all the packets, so the walk starts at the top of the file.
-_NESTED: dict[str, _UnitBytes] = {
+# One unit may hold many packets, so the walk starts at the top of the file.
+_FROM_THE_TOP: dict[str, _UnitBytes] = {
     "mov": _mp4_box_bytes,
     "matroska": _matroska_element_bytes,
     "avi": _avi_chunk_bytes,
     "asf": _asf_object_bytes,
+    "mxf": _mxf_klv_bytes,
 }
 # Each packet is a unit, so the walk starts at the last one that FFmpeg found.
-_FLAT: dict[str, _UnitBytes] = {
-    "mxf": _mxf_klv_bytes,
+_FROM_THE_LAST_PACKET: dict[str, _UnitBytes] = {
     "flv": _flv_tag_bytes,
     "mpeg": _program_stream_packet_bytes,
     "ogg": _ogg_page_bytes,
