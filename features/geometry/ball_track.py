@@ -13,18 +13,38 @@ from throughball.features.geometry.camera import Places
 from throughball.features.geometry.scene import NOWHERE, Floats, Scene, interpolate
 
 MAX_GAP_FRAMES = 14
+
+# What a candidate earns, in log odds.
+_SCORE_LIMITS = (0.01, 0.99)
 _SIGHTING_BONUS = 3.5
-_RESTART_COST = 9.0
-_TOUCH_COST = 2.0
-_UNTOUCHED_TURN_COST = 4.0
-_REACH_BODIES = 1.2
-_BODY_COST, _STAND_COST = 0.7, 1.0
+_ON_BODY_COST, _IN_STAND_COST = 0.7, 1.0
+_ON_BODY_BODIES, _REACH_BODIES = 0.25, 1.2
+
+# A candidate is compared with those this many frames before and after it, to see whether it stands still.
 _STILL_LAGS = (3, 5, 8, 14, 20)
+_STILL_MATCHES, _LONG_STILL_MATCHES = 2, 5
+_SAME_ON_PITCH_BODIES = 0.12
+_PAN_ERROR_SHARE = 0.06
+_SAME_ON_SCREEN_SHARE = 1 / 600  # of the picture's width
+_TELLING_PAN_BODIES = 0.13  # with less, an overlay can't be told from a ball at rest
+# The most that a still candidate earns: one stopped at a player's feet, one that stays there, and any other.
+_STOPPED_REWARD, _WAITING_REWARD, _ABANDONED_REWARD = 1.5, 0.2, -0.3
+_OVERLAY_REWARD = -1.0
+
+# What a step from one sighting to the next costs. The ball either rolls on or is kicked, whichever is cheaper.
+_RESTART_COST = 9.0
+_GAP_COST = 1.3  # times the gap's logarithm
+_ROLLING_SPEED_KEPT = 0.93
+_ROLLING_ERROR_BODIES, _ROLLING_ERROR_SHARE = 0.22, 0.15  # the share is of its speed
+_ROLLING_ERROR_GROWTH = 1.25  # a power of the gap
+_TOUCH_COST, _UNTOUCHED_TURN_COST = 2.0, 4.0
+_KICK_BODIES = 1.9  # a usual kick's step in one frame
+_KICK_GROWTH = 0.75  # a power of the gap
 
 
 @dataclass(frozen=True)
 class BallTrack:
-    """Per frame. `places` is NaN where the ball is lost; `scores` is NaN unless it was seen."""
+    """The ball in each frame. `places` is NaN where it is lost; `scores` is NaN unless it was seen."""
 
     places: Places
     scores: Floats
@@ -34,70 +54,91 @@ class BallTrack:
         return np.isfinite(self.scores)
 
 
+@dataclass(frozen=True)
+class _Candidates:
+    """A scene's ball candidates, (frames, slots), with the camera's motion removed."""
+
+    places: Places
+    body: Floats
+    """How tall a player would be there."""
+    to_player: Floats
+    """In bodies."""
+    reachable: NDArray[np.bool_]
+
+
 def track_ball(scene: Scene) -> BallTrack:
-    steady = scene.camera.steady(scene.balls)
-    body_px = scene.body_px(scene.balls)
-    body = body_px / np.abs(scene.camera.scale)[:, None]
+    """Choose at most one candidate in each frame, and fill short gaps in straight lines."""
+    steady, body_px = scene.camera.steady(scene.balls), scene.body_px(scene.balls)
     to_player = scene.to_nearest_player(scene.balls) / body_px
+    body = body_px / np.abs(scene.camera.scale)[:, None]
+    candidates = _Candidates(steady, body, to_player, to_player < _REACH_BODIES)
     places, scores = np.full(len(scene), NOWHERE), np.full(len(scene), np.nan)
-    for frames, slots in _best_runs(steady, body, to_player < _REACH_BODIES, _rewards(scene, steady, body, to_player)):
+    for frames, slots in _best_runs(candidates, _rewards(scene, candidates)):
         places[frames], scores[frames] = steady[frames, slots], scene.ball_scores[frames, slots]
         span = slice(frames[0], frames[-1] + 1)
         places[span] = interpolate(places[span])
     return BallTrack(scene.camera.in_picture(places), scores)
 
 
-def _rewards(scene: Scene, steady: Places, body: Floats, to_player: Floats) -> Floats:
-    """Penalty spots and spare balls stand still on the pitch, and overlays on the screen: these earn little."""
-    scores = np.clip(scene.ball_scores, 0.01, 0.99)
+def _rewards(scene: Scene, candidates: _Candidates) -> Floats:
+    """Return what a path earns by visiting each candidate; -inf for an empty slot."""
+    scores = np.clip(scene.ball_scores, *_SCORE_LIMITS)
     rewards = np.log(scores / (1 - scores)) + _SIGHTING_BONUS
     # Boots, heads and stewards are only where players and the stand are.
-    rewards -= _BODY_COST * (to_player < 0.25) + _STAND_COST * (scene.balls.imag < scene.grass_top_px(scene.balls.real))
-    reachable = to_player < _REACH_BODIES
-    on_pitch, on_screen = np.zeros((2, *rewards.shape))
+    on_body, in_stand = candidates.to_player < _ON_BODY_BODIES, scene.balls.imag < scene.grass_top_px(scene.balls.real)
+    rewards -= _ON_BODY_COST * on_body + _IN_STAND_COST * in_stand
+    # Penalty spots and spare balls stand still on the pitch, and overlays on the screen.
+    on_pitch, on_screen = _still_matches(scene, candidates)
+    at_feet = np.where(on_pitch < _LONG_STILL_MATCHES, _STOPPED_REWARD, _WAITING_REWARD)
+    most = np.where(candidates.reachable, at_feet, _ABANDONED_REWARD)
+    rewards = np.where(on_pitch >= _STILL_MATCHES, np.minimum(rewards, most), rewards)
+    # The camera follows a dribbled ball, so near a player it takes one more match to be an overlay.
+    is_overlay = on_screen >= np.where(candidates.reachable, _STILL_MATCHES + 1, _STILL_MATCHES)
+    return np.nan_to_num(np.where(is_overlay, _OVERLAY_REWARD, rewards), nan=-np.inf)
+
+
+def _still_matches(scene: Scene, candidates: _Candidates) -> tuple[Floats, Floats]:
+    """Count the compared frames that have a candidate in the same place: on the pitch, and on the screen."""
+    on_pitch, on_screen = np.zeros((2, *scene.balls.shape))
     centre = scene.camera.steady(np.full(len(scene), scene.size / 2))
     for lag in _STILL_LAGS:
         pan = np.abs(centre[lag:] - centre[:-lag])[:, None, None]
-        unit = body[lag:, :, None]
-        same_on_pitch = np.abs(steady[lag:, :, None] - steady[:-lag, None]) < 0.12 * unit + 0.06 * pan
-        same_on_screen = np.abs(scene.balls[lag:, :, None] - scene.balls[:-lag, None]) < scene.size.real / 600
-        for count, same in ((on_pitch, same_on_pitch), (on_screen, same_on_screen & (pan > 0.13 * unit))):
+        body = candidates.body[lag:, :, None]
+        moved = np.abs(candidates.places[lag:, :, None] - candidates.places[:-lag, None])
+        same_on_pitch = moved < _SAME_ON_PITCH_BODIES * body + _PAN_ERROR_SHARE * pan
+        moved = np.abs(scene.balls[lag:, :, None] - scene.balls[:-lag, None])
+        same_on_screen = (moved < _SAME_ON_SCREEN_SHARE * scene.size.real) & (pan > _TELLING_PAN_BODIES * body)
+        for count, same in ((on_pitch, same_on_pitch), (on_screen, same_on_screen)):
             count[lag:] += same.any(axis=2)
             count[:-lag] += same.any(axis=1)
-    rewards = np.where(
-        on_pitch >= 2,
-        np.minimum(rewards, np.where(reachable & (on_pitch < 5), 1.5, np.where(reachable, 0.2, -0.3))),
-        rewards,
-    )
-    rewards = np.where(on_screen >= 2 + reachable, -1.0, rewards)
-    return np.nan_to_num(rewards, nan=-np.inf)
+    return on_pitch, on_screen
 
 
-def _best_runs(
-    steady: Places, body: Floats, reachable: NDArray[np.bool_], rewards: Floats
-) -> list[tuple[list[int], list[int]]]:
-    """Viterbi over the candidates, each keeping the velocity of its best way in. A run is frames and slots."""
+def _best_runs(candidates: _Candidates, rewards: Floats) -> list[tuple[list[int], list[int]]]:
+    """Return the best path as runs of frames and slots, by Viterbi's method.
+
+    Each candidate keeps the velocity of its best way in. A node is a candidate's index in the flattened arrays.
+    """
     frames, slots = rewards.shape
-    steady, body = np.nan_to_num(steady), np.nan_to_num(body, nan=1.0)
+    places, body = np.nan_to_num(candidates.places), np.nan_to_num(candidates.body, nan=1.0)
     total = np.full((frames, slots), -np.inf)
     velocity = np.zeros((frames, slots), complex)
     came_from = np.full((frames, slots), -1)
     restarted = np.zeros((frames, slots), bool)
-    best_total, best = _RESTART_COST / 2, -1  # the first run starts at half price
+    best_total, best_node = _RESTART_COST / 2, -1  # the first run starts at half price
     each = np.arange(slots)
     for t in np.flatnonzero(np.isfinite(rewards).any(axis=1)).tolist():
-        restarted[t], came_from[t], total[t] = True, best, best_total - _RESTART_COST
+        restarted[t], came_from[t], total[t] = True, best_node, best_total - _RESTART_COST
         if t:
+            # These arrays are (earlier frames, their slots, this frame's slots).
             past = slice(max(t - MAX_GAP_FRAMES - 1, 0), t)
             gap = np.arange(t - past.start, 0, -1.0)[:, None, None]
-            step = steady[t] - steady[past, :, None]
-            unit = (body[t] + body[past, :, None]) / 2
-            before = velocity[past, :, None]
-            rolling = np.abs(step - 0.93 * before * gap) / ((0.22 * unit + 0.15 * np.abs(before)) * gap**1.25)
-            turn = np.where(reachable[t] | reachable[past, :, None], _TOUCH_COST, _UNTOUCHED_TURN_COST)
-            turn = np.where(restarted[past, :, None], 0.0, turn)  # a run's first sighting has no velocity to keep
-            kicked = turn + (np.abs(step) / (1.9 * unit * gap**0.75)) ** 2 / 2
-            ways = (total[past, :, None] - np.minimum(rolling**2 / 2, kicked) - 1.3 * np.log(gap)).reshape(-1, slots)
+            step = places[t] - places[past, :, None]
+            touched = candidates.reachable[t] | candidates.reachable[past, :, None]
+            turn_cost = np.where(touched, _TOUCH_COST, _UNTOUCHED_TURN_COST)
+            turn_cost = np.where(restarted[past, :, None], 0.0, turn_cost)  # a first sighting has no velocity to keep
+            cost = _step_cost(step, gap, velocity[past, :, None], (body[t] + body[past, :, None]) / 2, turn_cost)
+            ways = (total[past, :, None] - cost).reshape(-1, slots)
             way = ways.argmax(axis=0)
             linked = ways[way, each] > total[t]
             restarted[t] = ~linked
@@ -105,13 +146,28 @@ def _best_runs(
             velocity[t, linked] = (step / gap).reshape(-1, slots)[way, each][linked]
         total[t] += rewards[t]
         if total[t].max() > best_total:
-            best_total, best = total[t].max(), t * slots + int(total[t].argmax())
-    runs: list[tuple[list[int], list[int]]] = []
-    run: list[int] = []
-    while best >= 0:
-        run.append(best)
-        if restarted.flat[best]:
-            runs.append(([node // slots for node in run[::-1]], [node % slots for node in run[::-1]]))
+            best_total, best_node = total[t].max(), t * slots + int(total[t].argmax())
+    return _runs_ending_at(best_node, came_from, restarted)
+
+
+def _step_cost(step: Places, gap: Floats, velocity: Places, body: Floats, turn_cost: Floats) -> Floats:
+    """Return what it costs for a ball that had `velocity` to move by `step` in `gap` frames."""
+    error = (_ROLLING_ERROR_BODIES * body + _ROLLING_ERROR_SHARE * np.abs(velocity)) * gap**_ROLLING_ERROR_GROWTH
+    rolled = (np.abs(step - _ROLLING_SPEED_KEPT * velocity * gap) / error) ** 2 / 2
+    kicked = turn_cost + (np.abs(step) / (_KICK_BODIES * body * gap**_KICK_GROWTH)) ** 2 / 2
+    return np.asarray(np.minimum(rolled, kicked) + _GAP_COST * np.log(gap))
+
+
+def _runs_ending_at(
+    node: int, came_from: NDArray[np.int_], restarted: NDArray[np.bool_]
+) -> list[tuple[list[int], list[int]]]:
+    """Follow a path back from its last node, and cut it wherever it restarted."""
+    slots = came_from.shape[1]
+    runs, run = [], list[int]()
+    while node >= 0:
+        run.append(node)
+        if restarted.flat[node]:
+            runs.append(([own // slots for own in reversed(run)], [own % slots for own in reversed(run)]))
             run = []
-        best = int(came_from.flat[best])
+        node = int(came_from.flat[node])
     return runs

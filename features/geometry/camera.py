@@ -21,20 +21,21 @@ STILL = Motion(1 + 0j, 0j)
 
 @dataclass(frozen=True)
 class CameraPath:
-    """A still thing at `p` in the shot's first frame is at `scale[t] * p + shift[t]` in frame `t`."""
+    """A still thing at `p` in the camera shot's first frame is at `scale[t] * p + shift[t]` in frame `t`."""
 
     scale: Places
     shift: Places
 
     @classmethod
     def from_steps(cls, scale: Places, shift: Places) -> "CameraPath":
-        """From each frame's `Motion` since the frame before; the first is `STILL`."""
+        """Join each frame's `Motion` since the frame before; the first is `STILL`."""
         total = np.asarray(np.cumprod(scale), complex)
         return cls(total, total * np.cumsum(shift / total))
 
     def steady(self, places: Places) -> Places:
-        """Places, (frames, ...), as the shot's first frame would show them."""
+        """Return places, (frames, ...), as the camera shot's first frame would show them."""
         return np.asarray(((places.T - self.shift) / self.scale).T)
 
     def in_picture(self, steady: Places) -> Places:
+        """Return steady places, (frames, ...), as each one's own frame shows them."""
         return np.asarray((steady.T * self.scale + self.shift).T)
