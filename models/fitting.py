@@ -3,7 +3,8 @@
 import hashlib
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -11,18 +12,37 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
+from throughball.models.networks.devices import Device, choose_device, gpu_memory_errors
 from throughball.plumbing.files import write_atomically
 from throughball.plumbing.progress import Progress
+from throughball.settings import Inference
 
 CHECKPOINT_EVERY_S = 60
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def best_device() -> Device:
+    """Return the device for a recipe, which has no settings to name one."""
+    return choose_device(Inference())
+
+
+@contextmanager
+def seeded_training(seed: int, device: Device = "cpu", threads: int | None = None) -> Iterator[None]:
+    """Seed torch and set its threads for the block. The calling program gets its own random stream and threads back."""
+    threads_before = torch.get_num_threads()
+    gpus = [torch.cuda.current_device()] if device == "cuda" else []
+    with gpu_memory_errors(), torch.random.fork_rng(gpus), torch.enable_grad():
+        torch.default_generator.manual_seed(seed)
+        if gpus:
+            torch.cuda.manual_seed(seed)
+        torch.set_num_threads(threads or threads_before)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads_before)
 
 
 def fast_training(inputs: Tensor) -> torch.autocast:
-    """bfloat16, on CPUs that have it."""
+    """Return a context that computes in bfloat16 on CPUs that have it, and changes nothing elsewhere."""
     return torch.autocast(
         "cpu", torch.bfloat16, inputs.is_cpu and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     )
@@ -40,7 +60,7 @@ def fit(
     checkpoint: Path | None = None,
     weight_decay: float = 0.03,
 ) -> None:
-    """AdamW with warm-up and cosine decay. The last step's weights are kept, so no data picks an epoch.
+    """Train with AdamW, warm-up and cosine decay. The last step's weights are kept, so no data picks an epoch.
 
     Each step has its own random stream. A run that finds `checkpoint` goes on from its weights and step.
     """

@@ -1,18 +1,16 @@
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 
 from benchmarks.accuracy import cosines
-from throughball.errors import UsageError
 from throughball.features.geometry.trajectory import FEATURES, KITS, SIDEWAYS
 from throughball.features.video.decode import Decoder
-from throughball.models.detector import architecture
-from throughball.models.networks.cuda import BatchingNetwork
+from throughball.models.detector.architecture import ARCHITECTURE
+from throughball.models.networks.cuda import TorchRunner
 from throughball.models.networks.openvino_network import OpenVinoNetwork
 from throughball.models.networks.torch_network import TorchNetwork
 from throughball.models.trajectory.network import TrajectoryNetwork
@@ -21,7 +19,7 @@ from throughball.models.weights_file import DETECTOR, TRAJECTORY, load_weights
 from throughball.settings import Inference, Settings
 
 
-@pytest.mark.parametrize(("graph", "size"), [(architecture.search(), (64, 96)), (architecture.second_look(), (48, 48))])
+@pytest.mark.parametrize(("graph", "size"), [(ARCHITECTURE.search, (64, 96)), (ARCHITECTURE.refiner, (48, 48))])
 def test_both_runtimes_agree_with_the_network_that_was_trained(graph, size):
     torch.manual_seed(0)
     pixels = np.random.default_rng(0).integers(0, 255, (3, *size, 3), np.uint8)
@@ -30,7 +28,7 @@ def test_both_runtimes_agree_with_the_network_that_was_trained(graph, size):
     expected = [out.detach().numpy() for out in network.eval()(torch.from_numpy(pixels))]
     for run in (
         OpenVinoNetwork(graph, network.folded(), int8=False),
-        BatchingNetwork(graph, network.folded(), "cpu", half=False),
+        TorchRunner(graph, network.folded(), "cpu", int8=False),
     ):
         for got, wanted in zip(run(pixels), expected, strict=True):
             np.testing.assert_allclose(got, wanted, atol=1e-4)
@@ -49,17 +47,6 @@ def test_the_lstm_in_openvino_agrees_with_torch(frames):
     scores, swapped = (TrajectoryModel(weights)(way) for way in ways[::3])
     np.testing.assert_allclose(scores[:, :FIRST_KIT], expected[:, :FIRST_KIT], atol=1e-4)
     np.testing.assert_allclose(scores[:, FIRST_KIT], 1 - swapped[:, FIRST_KIT], atol=1e-4)
-
-
-def test_the_cuda_back_end_gives_each_thread_its_own_results_in_half_precision():
-    graph, weights = architecture.second_look(), load_weights(DETECTOR, "detector")[0]
-    batches = list(
-        np.random.default_rng(0).integers(0, 255, (12, 2, 48, 48, 3), np.uint8)
-        // np.arange(1, 13, dtype=np.uint8).reshape(-1, 1, 1, 1, 1)
-    )
-    with ThreadPoolExecutor(6) as pool:
-        got = list(pool.map(BatchingNetwork(graph, weights, "cpu", half=True), batches))
-    np.testing.assert_allclose(got, list(map(OpenVinoNetwork(graph, weights, int8=False), batches)), atol=0.03)
 
 
 def test_a_cpu_without_vnni_gives_the_same_int8_embeddings(match_video):
@@ -88,8 +75,3 @@ def test_int8_embeddings_stay_close_on_real_frames(real_data):
 
 def test_the_bundled_detector_is_small():
     assert DETECTOR.stat().st_size < 5_000_000
-
-
-def test_a_model_file_of_another_kind_is_refused():
-    with pytest.raises(UsageError, match="expected a Throughball detector file, got trajectory"):
-        load_weights(TRAJECTORY, "detector")

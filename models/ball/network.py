@@ -4,7 +4,7 @@ Where it is in doubt, a linear model on ImageNet features has an equal say. They
 """
 
 import hashlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -19,13 +19,15 @@ from throughball.models.ball.variations import decoy, varied
 from throughball.models.detector.peaks import sigmoid
 from throughball.models.networks.graph import INPUT, Graph, Weights
 from throughball.models.networks.runtime import runner
+from throughball.models.networks.shapes import check_array, output_shapes
 from throughball.models.resnet18 import pretrained, resnet18
-from throughball.models.weights_file import load_weights, model_file, save_weights
+from throughball.models.weights_file import checking, load_described, model_file, save_weights
 from throughball.plumbing.progress import Progress, silent
 from throughball.settings import Settings
 from throughball.tables.store import fingerprint
 
 VERSION = 1
+_KIND = "ball recogniser"
 _BATCH = 64
 _SURE_LOGIT = 4.0
 _RESNET_PX = 96
@@ -40,6 +42,11 @@ def patch_network() -> Graph:
     x = g.conv("patch6", g.conv("patch5", x, 64, stride=2), 64, 6, padding=0)
     g.outputs = (g.conv("is_ball", x, 1, 1, relu=False),)
     return g
+
+
+@dataclass(frozen=True)
+class _Description:
+    network: Graph
 
 
 class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -57,14 +64,17 @@ class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         file = model_file(self.folder, f"ball-{stamp[:12]}") if self.folder else None
         if file and file.exists():
-            self.weights_ = load_weights(file, "ball recogniser")[0]
+            self.weights_, stored = load_described(file, _KIND, _Description)
+            graph = stored.network
+            with checking(file):
+                output_shapes(graph, self.weights_, *patches.shape[1:3])
+                check_array(self.weights_, "linear.weight", self._features(patches[0]).shape)
+                check_array(self.weights_, "linear.bias", (1,))
         else:
-            self.weights_ = self._train(patches[is_ball], patches[~is_ball])
+            graph, self.weights_ = patch_network(), self._train(patches[is_ball], patches[~is_ball])
             if file:
-                save_weights(file, "ball recogniser", self.weights_)
-        self._network = runner(
-            patch_network(), self.weights_, self.settings.inference.model_copy(update={"precision": "fp32"})
-        )
+                save_weights(file, _KIND, self.weights_, network=graph)
+        self._network = runner(graph, self.weights_, self.settings.inference.model_copy(update={"precision": "fp32"}))
         self.classes_ = np.array([False, True])
         return self
 
@@ -84,7 +94,7 @@ class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.decision_function(patches) > 0
 
     def _features(self, patch: NDArray[np.uint8]) -> NDArray[np.float32]:
-        """Stage 2 on a 4×4 grid, and stage 3 pooled."""
+        """Return ResNet18's stage 2 on a 4×4 grid, and its stage 3 pooled."""
         middle, deep = (
             out[0] for out in self._resnet(np.asarray(cv2.resize(patch, (_RESNET_PX,) * 2), np.uint8)[None])
         )
@@ -94,7 +104,7 @@ class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _train(self, balls: Patches, others: Patches) -> Weights:
         import torch
 
-        from throughball.models.fitting import fit
+        from throughball.models.fitting import fit, seeded_training
         from throughball.models.networks.torch_network import TorchNetwork
 
         steps, rng = self.settings.ball.network_steps, np.random.default_rng(self.seed)
@@ -104,8 +114,7 @@ class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             made += [varied(patch, others, rng) for patch in (*balls, *others, *decoys)]
             wanted += [True] * len(balls) + [False] * (len(others) + len(decoys))
         examples, is_ball = np.array(made), np.array(wanted)
-        torch.manual_seed(self.seed)
-        network, balance = TorchNetwork(patch_network()), torch.tensor((~is_ball).sum() / is_ball.sum()).sqrt()
+        balance = torch.tensor((~is_ball).sum() / is_ball.sum()).sqrt()
 
         def loss_at(step: int, rng: np.random.Generator) -> torch.Tensor:
             chosen = rng.integers(len(examples), size=_BATCH)
@@ -113,7 +122,9 @@ class NetworkRecogniser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             logits, targets = network(torch.tensor(batch.copy()))[0].ravel(), torch.tensor(is_ball[chosen]).float()
             return torch.nn.functional.binary_cross_entropy_with_logits(logits, targets, pos_weight=balance)
 
-        fit(network, loss_at, name="Ball recogniser", steps=steps, rate=6e-3, seed=self.seed, progress=self.progress)
+        with seeded_training(self.seed):
+            network, name = TorchNetwork(patch_network()), "Ball recogniser"
+            fit(network, loss_at, name=name, steps=steps, rate=6e-3, seed=self.seed, progress=self.progress)
         features = np.array([self._features(patch) for patch in examples[:_MOST_LINEAR_EXAMPLES]])
         mean, spread = features.mean(axis=0), features.std(axis=0) + 1e-3
         linear = LogisticRegression(C=0.003, class_weight="balanced", max_iter=500)

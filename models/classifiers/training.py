@@ -14,8 +14,8 @@ from throughball.models.classifiers.corpus import Corpus, labels_of
 from throughball.models.classifiers.examples import Example
 from throughball.models.classifiers.sequence_classification import SequenceClassifier
 from throughball.models.metrics.frames import Ranking
+from throughball.models.networks.devices import choose_device
 from throughball.models.networks.graph import Weights
-from throughball.models.networks.runtime import choose_device
 from throughball.models.trajectory.network import TrajectoryNetwork
 from throughball.models.trajectory.scores import IN_PASS
 from throughball.models.weights_file import TRAJECTORY, load_weights

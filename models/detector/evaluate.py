@@ -34,31 +34,37 @@ class DetectorFigures:
 
 
 def working_picture(frame: LabelledFrame) -> NDArray[np.uint8]:
+    """Return a frame's picture at the size at which video is analysed."""
     pixels = frame.read()
     return np.asarray(cv2.resize(pixels, working_size(*pixels.shape[1::-1]), interpolation=cv2.INTER_AREA), np.uint8)
 
 
+def is_ball(places: NDArray[np.floating], frame: LabelledFrame, picture: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Say which of `places`, (n, 2) in the pixels of the frame's working picture, lie on a labelled ball."""
+    gaps = np.linalg.norm(places[:, None] - frame.balls[:, :2] * picture.shape[1::-1], axis=2)
+    return np.asarray((gaps <= BALL_TOLERANCE_PX).any(axis=1))
+
+
 def evaluate(detector: Detector, frames: list[LabelledFrame]) -> DetectorFigures:
-    with_ball = first = top_five = matched = claimed = labelled = 0
+    with_ball = first = top_five = matched = predicted = labelled = 0
     for frame in frames:
         picture = working_picture(frame)
         scale = np.tile(picture.shape[1::-1], 2)
         found = detector(picture)
         if len(frame.balls):
-            gaps = np.linalg.norm(found.balls[:5, None, :2] - (frame.balls * scale)[:, :2], axis=2)
-            hits = gaps.min(axis=1) <= BALL_TOLERANCE_PX
+            hits = is_ball(found.balls[:5, :2], frame, picture)
             with_ball, first, top_five = with_ball + 1, first + int(hits[:1].any()), top_five + int(hits.any())
         overlap = _overlap(found.players[:, :4].astype(float), frame.players * scale) >= MIN_OVERLAP
         matched += int(overlap[linear_sum_assignment(overlap, maximize=True)].sum())
-        claimed, labelled = claimed + len(found.players), labelled + len(frame.players)
+        predicted, labelled = predicted + len(found.players), labelled + len(frame.players)
     balls = max(with_ball, 1)
     return DetectorFigures(
-        len(frames), with_ball, first / balls, top_five / balls, matched / max(claimed, 1), matched / max(labelled, 1)
+        len(frames), with_ball, first / balls, top_five / balls, matched / max(predicted, 1), matched / max(labelled, 1)
     )
 
 
 def _overlap(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Intersection over union for each pair of (centre x, centre y, width, height) boxes."""
+    """Return the intersection over union for each pair of (centre x, centre y, width, height) boxes."""
     a, b = first[:, None], second[None]
     sides = (a[..., 2:] + b[..., 2:]) / 2 - np.abs(a[..., :2] - b[..., :2])
     shared = np.clip(sides, 0, np.minimum(a[..., 2:], b[..., 2:])).prod(axis=2)

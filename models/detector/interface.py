@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throughball.features.geometry.detections import Detections
-from throughball.models.detector.heat_map import HeatMapDetector
+from throughball.models.detector.heat_map import HeatMapDetector, HeatMapModel
 from throughball.models.detector.yolo import YoloDetector
-from throughball.models.networks.runtime import choose_device
-from throughball.models.weights_file import detector_file, load_weights
+from throughball.models.weights_file import detector_file
 from throughball.settings import Settings
 
 Detector = Callable[[NDArray[np.uint8]], Detections]
@@ -17,7 +16,8 @@ Detector = Callable[[NDArray[np.uint8]], Detections]
 
 
 def load_detector(settings: Settings) -> Detector:
+    """Return the detector that the settings name, ready to run."""
     path, inference = detector_file(settings), settings.inference
     if path.suffix.lower() == ".pt":
-        return YoloDetector(path, settings.detector.image_size, choose_device(inference), inference.cores)
-    return HeatMapDetector(load_weights(path, "detector")[0], inference)
+        return YoloDetector(path, settings.detector.image_size, inference)
+    return HeatMapDetector(HeatMapModel.load(path), inference)

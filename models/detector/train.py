@@ -1,4 +1,4 @@
-"""Fit the detector: first the search network, then the second look, on the search's own mistakes."""
+"""Fit the detector: first the search network, then the refiner, on the search's own mistakes."""
 
 import tempfile
 from collections.abc import Callable
@@ -13,11 +13,11 @@ from torch.nn import functional
 
 from throughball.features.video.picture import working_size
 from throughball.features.yolo_layout import LabelledFrame
-from throughball.models.detector import architecture
+from throughball.models.detector.architecture import ARCHITECTURE
 from throughball.models.detector.augment import Picture
 from throughball.models.detector.crops import Example, Source, patch_example, search_example
 from throughball.models.detector.peaks import ball_peaks
-from throughball.models.fitting import best_device, fit
+from throughball.models.fitting import best_device, fit, seeded_training
 from throughball.models.networks.graph import Weights
 from throughball.models.networks.torch_network import TorchNetwork
 from throughball.plumbing.progress import Progress
@@ -27,19 +27,23 @@ PATCH_BATCH = 64
 MINING_ROUNDS = 4
 MINED_FRAMES = 600
 MISTAKES_PER_FRAME = 16
+_LEAST_STEPS_BETWEEN_MINING = 200
+_MISTAKE_PX = 10
+_FIRST_RATE, _TUNING_RATE = 4e-3, 2e-4
+_BACKGROUND_LOGIT = -4.0  # nearly every cell is background, so a new network starts by saying so
+_BALL_WEIGHT, _BOX_WEIGHT = 1.5, 0.7
 
 
-def train_detector(
+def train_networks(
     frames: list[LabelledFrame], start: Weights | None, steps: int, seed: int, checkpoints: Path, progress: Progress
 ) -> Weights:
-    """The search network takes `steps` batches and the second look half as many. `start` is fine-tuned."""
-    torch.manual_seed(seed)
-    device = best_device()
-    search, look = (TorchNetwork(g, start).to(device) for g in (architecture.search(), architecture.second_look()))
-    rate = 4e-3 if start is None else 2e-4
-    for head in search.graph.outputs if start is None else ():
-        search.get_parameter(f"convs.{head}.bias").data[0] = -4.0  # nearly every cell is background
-    with tempfile.TemporaryDirectory() as scratch:
+    """Train the search network for `steps` batches and the refiner for half as many. `start` is fine-tuned."""
+    device, rate = best_device(), _FIRST_RATE if start is None else _TUNING_RATE
+    with seeded_training(seed, device), tempfile.TemporaryDirectory() as scratch:
+        search, refiner = (TorchNetwork(g, start).to(device) for g in (ARCHITECTURE.search, ARCHITECTURE.refiner))
+        if start is None:
+            for head in search.graph.outputs:
+                search.get_parameter(f"convs.{head}.bias").data[0] = _BACKGROUND_LOGIT
         sources, sprites = [], list[Picture]()
         for number, frame in enumerate(frames):
             sources.append(Source.store(frame, Path(scratch, str(number)), sprites))
@@ -50,35 +54,41 @@ def train_detector(
             return [torch.from_numpy(np.stack(column)).to(device) for column in zip(*examples, strict=True)]
 
         def search_loss(step: int, rng: Generator) -> Tensor:
-            if step and step % max(steps // MINING_ROUNDS, 200) == 0:
+            if step and step % max(steps // MINING_ROUNDS, _LEAST_STEPS_BETWEEN_MINING) == 0:
                 _mine(search, sources, rng)
-            pixels, ball_heat, player = batch(search_example, SEARCH_BATCH, rng)
-            ball_map, player_maps = search(pixels)
-            weight = player[:, 5:]
-            box_error = ((player_maps[:, 1:] - player[:, 1:5]).abs() * weight).sum() / weight.sum().clamp(min=1)
-            loss: Tensor = 1.5 * _focal(ball_map, ball_heat) + _focal(player_maps[:, :1], player[:, :1])
-            return loss.add(box_error, alpha=0.7)
+            return _search_loss(search, *batch(search_example, SEARCH_BATCH, rng))
 
-        def look_loss(step: int, rng: Generator) -> Tensor:
-            pixels, is_ball, offset = batch(patch_example, PATCH_BATCH, rng)
-            verdict = look(pixels)[0].flatten(1)
-            place_error = (functional.smooth_l1_loss(verdict[:, 1:], offset, reduction="none") * is_ball).mean()
-            # A few labelled balls are wrong, and spare balls aren't labelled.
-            return functional.binary_cross_entropy_with_logits(verdict[:, :1], is_ball * 0.98 + 0.005) + place_error / 3
+        def refiner_loss(step: int, rng: Generator) -> Tensor:
+            return _refiner_loss(refiner, *batch(patch_example, PATCH_BATCH, rng))
 
-        for network, loss, name, count in (
-            (search, search_loss, "Search network", steps),
-            (look, look_loss, "Second look", max(1, steps // 2)),
-        ):
-            if network is look:
-                _mine(search, sources, np.random.default_rng(seed))
+        def train(network: TorchNetwork, loss: Callable[[int, Generator], Tensor], name: str, count: int) -> None:
             checkpoint = checkpoints / f"{name}.safetensors"
             fit(network, loss, name=name, steps=count, rate=rate, seed=seed, progress=progress, checkpoint=checkpoint)
-    return search.folded() | look.folded()
+
+        train(search, search_loss, "Search network", steps)
+        _mine(search, sources, np.random.default_rng(seed))
+        train(refiner, refiner_loss, "Refiner", max(1, steps // 2))
+    return search.folded() | refiner.folded()
+
+
+def _search_loss(search: TorchNetwork, pixels: Tensor, ball_heat: Tensor, player: Tensor) -> Tensor:
+    """Return a batch's loss. `player` has a heat map, four maps of the boxes, and those maps' weight."""
+    ball_map, player_maps = search(pixels)
+    weight = player[:, 5:]
+    box_error = ((player_maps[:, 1:] - player[:, 1:5]).abs() * weight).sum() / weight.sum().clamp(min=1)
+    loss: Tensor = _BALL_WEIGHT * _focal(ball_map, ball_heat) + _focal(player_maps[:, :1], player[:, :1])
+    return loss.add(box_error, alpha=_BOX_WEIGHT)
+
+
+def _refiner_loss(refiner: TorchNetwork, pixels: Tensor, is_ball: Tensor, offset: Tensor) -> Tensor:
+    verdict = refiner(pixels)[0].flatten(1)
+    place_error = (functional.smooth_l1_loss(verdict[:, 1:], offset, reduction="none") * is_ball).mean()
+    # A few labelled balls are wrong, and spare balls aren't labelled.
+    return functional.binary_cross_entropy_with_logits(verdict[:, :1], is_ball * 0.98 + 0.005) + place_error / 3
 
 
 def _focal(logits: Tensor, heat: Tensor) -> Tensor:
-    """CenterNet's penalty-reduced focal loss (Zhou et al. 2019)."""
+    """Return CenterNet's penalty-reduced focal loss (Zhou et al. 2019)."""
     centre, p = heat == 1, logits.sigmoid()
     hit = (1 - p) ** 2 * functional.logsigmoid(logits)
     miss = (1 - heat) ** 4 * p**2 * functional.logsigmoid(-logits)
@@ -95,7 +105,8 @@ def _mine(search: TorchNetwork, sources: list[Source], rng: Generator) -> None:
         pixels = torch.from_numpy(cv2.resize(source.pixels(), size, interpolation=cv2.INTER_AREA))
         with torch.no_grad():
             logits = search(pixels[None].to(search.mean.device))[0][0, 0].cpu().numpy()
-        places = ball_peaks(logits, MISTAKES_PER_FRAME)[:, :2] * stored / size
-        wrong = (np.linalg.norm(places[:, None] - source.balls[:, :2], axis=2) * source.to_working > 10).all(axis=1)
+        places = ball_peaks(logits, MISTAKES_PER_FRAME, ARCHITECTURE)[:, :2] * stored / size
+        gaps_px = np.linalg.norm(places[:, None] - source.balls[:, :2], axis=2) * source.to_working
+        wrong = (gaps_px > _MISTAKE_PX).all(axis=1)
         source.mistakes = np.vstack([places[wrong], source.mistakes[:MISTAKES_PER_FRAME]])
     search.train()

@@ -14,7 +14,7 @@ _HEADROOM = 1.15
 
 
 def measure_ranges(graph: Graph, weights: Weights, batches: Iterable[NDArray[np.uint8]]) -> Weights:
-    """A range for each map that leaves a ReLU and goes into a convolution, directly or pooled."""
+    """Return a range for each map that leaves a ReLU and goes into a convolution, directly or pooled."""
     read = {layer.inputs[0] for layer in graph.layers if layer.op in ("conv", "max_pool")}
     names = tuple(layer.name for layer in graph.layers if layer.relu and layer.name in read)
     run = OpenVinoNetwork(replace(graph, outputs=names), weights, int8=False)

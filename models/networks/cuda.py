@@ -1,43 +1,50 @@
-"""Inference in torch, for CUDA: in half precision, with the waiting threads' pictures in one batch."""
+"""Inference in torch, for a GPU, with the arithmetic that the CPU has."""
 
 import threading
-from concurrent.futures import Future
-from queue import SimpleQueue
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from throughball.models.networks.devices import Device, gpu_memory_errors
 from throughball.models.networks.graph import Graph, Weights
+from throughball.models.networks.int8 import byte_ranges, rounded_kernels
 from throughball.models.networks.torch_network import TorchNetwork
 
-Outputs = list[NDArray[np.float32]]
+_GPU = threading.Lock()
 
 
-class BatchingNetwork:
-    """Whichever thread gets the device runs everything that has queued up meanwhile."""
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """Keep cuDNN from rounding fp32 to TF32's ten bits, as it does by default.
 
-    def __init__(self, graph: Graph, weights: Weights, device: str, *, half: bool) -> None:
-        self._network, self._device, self._half = TorchNetwork(graph, weights).to(device).eval(), device, half
-        self._waiting = SimpleQueue[tuple[NDArray[np.uint8], Future[Outputs]]]()
-        self._running = threading.Lock()
-
-    def __call__(self, pictures: NDArray[np.uint8]) -> Outputs:
-        self._waiting.put((pictures, mine := Future[Outputs]()))
-        with self._running:
-            asked = [self._waiting.get() for _ in range(self._waiting.qsize())]
-            for shape in {own.shape for own, _ in asked}:
-                self._run([pair for pair in asked if pair[0].shape == shape])
-        return mine.result()
-
-    def _run(self, asked: list[tuple[NDArray[np.uint8], Future[Outputs]]]) -> None:
+    The switch is the whole process's, so one thread at a time holds it, and puts it back.
+    """
+    convolutions = torch.backends.cudnn.conv  # type: ignore[attr-defined]
+    with _GPU:
+        before, convolutions.fp32_precision = convolutions.fp32_precision, "ieee"
         try:
-            with torch.inference_mode(), torch.autocast(self._device, torch.float16, self._half):
-                batch = torch.from_numpy(np.concatenate([pictures for pictures, _ in asked])).to(self._device)
-                outputs = [np.split(out.contiguous().cpu().numpy(), len(asked)) for out in self._network(batch)]
-        except Exception as error:  # every waiting thread must hear of it
-            for _, future in asked:
-                future.set_exception(error)
-            return
-        for (_, future), own in zip(asked, zip(*outputs, strict=True), strict=True):
-            future.set_result(list(own))
+            yield
+        finally:
+            convolutions.fp32_precision = before
+
+
+class TorchRunner:
+    """Runs each call's pictures by themselves, so that no result depends on what other threads ask. Thread-safe."""
+
+    def __init__(self, graph: Graph, weights: Weights, device: Device, *, int8: bool) -> None:
+        if int8:
+            network = TorchNetwork(graph, weights | rounded_kernels(graph, weights), byte_ranges(graph, weights))
+        else:
+            network = TorchNetwork(graph, weights)
+        with gpu_memory_errors():
+            self._network, self._device = network.to(device).eval(), device
+
+    def __call__(self, pictures: NDArray[np.uint8]) -> list[NDArray[np.float32]]:
+        with gpu_memory_errors(), torch.inference_mode():
+            pixels = torch.from_numpy(np.ascontiguousarray(pictures)).to(self._device)
+            with full_precision():
+                outputs = self._network(pixels)
+            return [output.contiguous().cpu().numpy() for output in outputs]

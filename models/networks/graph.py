@@ -1,4 +1,7 @@
-"""A convolutional network as a list of layers, so that it is written once for every runtime."""
+"""A convolutional network as a list of layers, so that it is written once for every runtime and can be stored.
+
+Each method of `Graph` appends a layer and returns the name of its output map, which later layers take as their source.
+"""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -48,14 +51,14 @@ class Graph:
         return self._append(Layer(name, "conv", (source,), kernel, stride, padding, relu), channels)
 
     def add(self, first: str, second: str) -> str:
-        """The sum of two maps, then ReLU."""
+        """Sum two maps, then apply ReLU."""
         return self._append(Layer(f"{first}+", "add", (first, second), relu=True))
 
     def max_pool(self, source: str) -> str:
         return self._append(Layer(f"{source}/pool", "max_pool", (source,), 3, 2, 1))
 
     def upsample(self, source: str) -> str:
-        """Twice the size, by nearest neighbour."""
+        """Double a map's width and height, by nearest neighbour."""
         return self._append(Layer(f"{source}/up", "upsample", (source,)))
 
     def mean_pool(self, source: str) -> str:
@@ -68,7 +71,7 @@ class Graph:
 
 
 def fold_batch_norm(name: str, kernel: NDArray[np.float32], state: Weights, norm: str) -> Weights:
-    """The weights of convolution `name` with the batch norm `norm` of a torch state dict folded in."""
+    """Return the weights of convolution `name` with the batch norm `norm` of a torch state dict folded in."""
     scale = state[f"{norm}.weight"] / np.sqrt(state[f"{norm}.running_var"] + np.float32(1e-5))
     return {
         f"{name}.weight": kernel * scale[:, None, None, None],

@@ -4,24 +4,38 @@ import sys
 import threading
 from collections.abc import Sequence
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-# OpenVINO's converter reports each import over the network. It is optional, we don't use it, and this keeps it out.
-sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
-
-import openvino  # noqa: E402
-from openvino import opset13 as ops  # noqa: E402
-
-__all__ = ["CompiledModel", "Node", "ops"]
-
 Node = Any
+_CONVERTER = "openvino.tools.ovc"
+
+
+def _import_openvino() -> Any:
+    """Import OpenVINO without its converter, which we don't use and which reports each import over the network.
+
+    A program that calls us may want the converter, and gets it when it first converts a model.
+    """
+    if "openvino" in sys.modules:
+        return import_module("openvino")
+    sys.modules[_CONVERTER] = None  # type: ignore[assignment]
+    try:
+        module: Any = import_module("openvino")
+    finally:
+        del sys.modules[_CONVERTER]
+    module.convert_model = lambda *args, **options: import_module(_CONVERTER).convert_model(*args, **options)
+    return module
+
+
+openvino = _import_openvino()
+ops = openvino.opset13
 
 
 @cache
-def _core() -> openvino.Core:
+def _core() -> Any:
     return openvino.Core()
 
 

@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throughball.models.networks.graph import INPUT, Graph, Layer, Weights
+from throughball.models.networks.int8 import LARGEST_BYTE, byte_convolutions, byte_ranges, input_scale, whole_numbers
 from throughball.models.networks.openvino_model import CompiledModel, Node, ops
-
-# Without VNNI, a CPU adds two products in 16 bits, which overflows with full 8-bit weights. 7 bits are safe everywhere.
-_LARGEST_WEIGHT = 63
 
 
 class OpenVinoNetwork:
@@ -35,12 +33,14 @@ class OpenVinoNetwork:
     def _compile(self, shape: tuple[int, ...]) -> CompiledModel:
         source = ops.parameter(shape, np.uint8)
         pixels = ops.transpose(ops.convert(source, np.float32), [0, 3, 1, 2])
-        maps, quantised = {INPUT: _in_bytes(pixels, 255) if self._int8 else pixels}, {INPUT} if self._int8 else set()
+        maps = {INPUT: _in_bytes(pixels, LARGEST_BYTE) if self._int8 else pixels}
+        ranges = byte_ranges(self._graph, self._weights) if self._int8 else {}
+        read_bytes = byte_convolutions(self._graph, self._weights) if self._int8 else []
         for layer in self._graph.layers:
             x = maps[layer.inputs[0]]
             match layer.op:
                 case "conv":
-                    x = self._convolution(layer, x, int8=layer.inputs[0] in quantised)
+                    x = self._convolution(layer, x, int8=layer in read_bytes)
                 case "add":
                     x = ops.add(x, maps[layer.inputs[1]])
                 case "max_pool":
@@ -51,23 +51,16 @@ class OpenVinoNetwork:
                 case "mean":
                     x = ops.reduce_mean(x, [2, 3], True)
             x = ops.relu(x) if layer.relu else x
-            if self._int8 and f"{layer.name}.range" in self._weights:
-                x = _in_bytes(x, float(self._weights[f"{layer.name}.range"][0]))
-                quantised.add(layer.name)
-            elif layer.op == "max_pool" and layer.inputs[0] in quantised:
-                quantised.add(layer.name)
-            maps[layer.name] = x
+            maps[layer.name] = _in_bytes(x, ranges[layer.name]) if layer.name in ranges else x
         return CompiledModel(source, [maps[name] for name in self._graph.outputs], self._threads)
 
     def _convolution(self, layer: Layer, x: Node, *, int8: bool) -> Node:
         kernel, bias = (self._weights[f"{layer.name}.{part}"] for part in ("weight", "bias"))
         is_first = layer.inputs[0] == INPUT
-        if is_first:
-            kernel = kernel / np.array(self._graph.std, np.float32)[:, None, None]
+        kernel = kernel / input_scale(self._graph, layer)
         constant = ops.constant(kernel)
         if int8:
-            step = np.maximum(np.abs(kernel).max(axis=(1, 2, 3), keepdims=True), 1e-8) / np.float32(_LARGEST_WEIGHT)
-            whole = np.rint(kernel / step).astype(np.int8)
+            whole, step = whole_numbers(kernel)
             constant, kernel = ops.multiply(ops.convert(ops.constant(whole), np.float32), step), whole * step
         if is_first:
             bias = bias - kernel.sum(axis=(2, 3)) @ np.array(self._graph.mean, np.float32)
@@ -77,4 +70,4 @@ class OpenVinoNetwork:
 
 def _in_bytes(x: Node, largest: float) -> Node:
     low, high = np.float32(0), np.float32(largest)
-    return ops.fake_quantize(x, low, high, low, high, 256)
+    return ops.fake_quantize(x, low, high, low, high, LARGEST_BYTE + 1)
