@@ -1,17 +1,26 @@
 """Asset checks on footage, sync and labels. They warn, with a plot; none stops a run."""
 
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import dagster as dg
 
-from throughball.assets.table_asset import Check
-from throughball.assets.video import Video
+from throughball.assets.names import asset_key, partitions_of
 from throughball.features.quality import Quality
 from throughball.reports import sync_plots
 from throughball.reports.figures import markdown_image
+from throughball.reports.video_plot import timeline
+from throughball.season_folder import SeasonFolder
+from throughball.steps import events
+from throughball.steps.video import Video
+from throughball.tables.event_schemas import EVENTS
 from throughball.tables.frame_schemas import FRAMES
 from throughball.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
-from throughball.tables.table import note_of
+from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.table import Table, note_of
 from throughball.tables.track_schemas import BALL_TRACK
 from throughball.tables.video_schemas import VIDEOS
 
@@ -20,6 +29,42 @@ MAX_MEDIAN_RESIDUAL_S = 0.6
 PASS_SHARE_RANGE = (0.1, 0.7)
 Judgement = tuple[bool, dict[str, Any]]
 _NOTHING: Judgement = True, {"note": "There is nothing to check."}
+
+
+@dataclass(frozen=True)
+class Check:
+    """A warning about a table's rows. `judge` gives whether they pass, and what to show."""
+
+    table: Table
+    name: str
+    description: str
+    judge: Callable[[Video], Judgement]
+
+    @cached_property
+    def spec(self) -> dg.AssetCheckSpec:
+        # Checks by partition are a preview in Dagster; without them, the last video's result hides the others'.
+        with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+            key, partitions = asset_key(self.table.name), partitions_of(self.table.name)
+            return dg.AssetCheckSpec(self.name, asset=key, description=self.description, partitions_def=partitions)
+
+
+def check_results(season: SeasonFolder, key: str, checks: Iterable[Check]) -> Iterator[dg.AssetCheckResult]:
+    """The checks of the video with this key, or of the whole season's tables if it is empty."""
+    video = Video(season, key)
+    for check in checks:
+        if key and video.has_failed() and (check.table is VIDEOS or not video.has(check.table)):
+            passed, shown = False, {"note": video.read(VIDEOS)["error"][0].as_py()}
+        elif key and not video.has(check.table):
+            passed, shown = False, {"note": f"`{check.table.name}` has not been made for this video."}
+        else:
+            passed, shown = check.judge(video)
+        yield dg.AssetCheckResult(
+            passed=passed,
+            asset_key=check.spec.asset_key,
+            check_name=check.name,
+            severity=dg.AssetCheckSeverity.WARN,
+            metadata=shown,
+        )
 
 
 def _plot(png: bytes) -> dg.MetadataValue[str | None]:
@@ -35,22 +80,22 @@ def _synced(video: Video) -> Judgement:
 
 
 def _share_matched(video: Video) -> Judgement:
-    events = video.read_frame(ALIGNMENT).query("kind == 'pass' and event_id.notna()")
-    if events.empty:
+    aligned = video.read_frame(ALIGNMENT).query("kind == 'pass' and event_id.notna()")
+    if aligned.empty:
         return _NOTHING
-    share = float((events.source != "clock").mean())
-    shown = {"share": round(share, 3), "events": len(events), "plot": _plot(sync_plots.matched(events))}
+    share = float((aligned.source != "clock").mean())
+    shown = {"share": round(share, 3), "events": len(aligned), "plot": _plot(sync_plots.matched(aligned))}
     return share >= MIN_SHARE_MATCHED, shown
 
 
 def _residuals(video: Video) -> Judgement:
-    events = video.read_frame(ALIGNMENT).dropna(subset="residual_s")
-    if events.empty:
+    aligned = video.read_frame(ALIGNMENT).dropna(subset="residual_s")
+    if aligned.empty:
         return _NOTHING
-    median_s = float(events.residual_s.abs().median())
+    median_s = float(aligned.residual_s.abs().median())
     return median_s <= MAX_MEDIAN_RESIDUAL_S, {
         "median_s": round(median_s, 3),
-        "plot": _plot(sync_plots.residuals(events)),
+        "plot": _plot(sync_plots.residuals(aligned)),
     }
 
 
@@ -64,23 +109,32 @@ def _pass_share(video: Video) -> Judgement:
 
 
 def _readable(video: Video) -> Judgement:
-    quality = Quality.of(video.read(FRAMES), video.read(BALL_TRACK))
-    return quality.name == "ok", {name: round(share, 3) for name, share in quality._asdict().items()} | {
-        "note": quality.warning
-    }
+    quality = Quality.of_row(video.read(VIDEOS).to_pylist()[0])
+    shown: dict[str, Any] = {name: round(share, 3) for name, share in quality._asdict().items()}
+    if all(map(video.has, drawn := (FRAMES, BALL_TRACK, PASSES, SHOTS))):
+        shown["plot"] = _plot(timeline(*map(video.read, drawn)))
+    return quality.name == "ok", shown | {"note": quality.warning}
 
 
-READABLE = Check(VIDEOS, "readable", "Enough of it is a wide view, and the ball is seen in enough of that.", _readable)
-SYNCED = Check(PERIODS, "synced", "If the season has events, the video's match was found.", _synced)
-SHARE_MATCHED = Check(
-    ALIGNMENT, "share_matched", f"At least {MIN_SHARE_MATCHED:.0%} of the pass events have a pass.", _share_matched
-)
-RESIDUALS = Check(
-    ALIGNMENT, "residuals", f"Half of the events lie within {MAX_MEDIAN_RESIDUAL_S} s of their pass.", _residuals
-)
-PASS_SHARE = Check(
-    LABELS,
-    "pass_share",
-    "{:.0%} to {:.0%} of the known frames are passes; the paper has 29%.".format(*PASS_SHARE_RANGE),
-    _pass_share,
+def _files_readable(whole: Video) -> Judgement:
+    problems, remarks = events.problems(whole.season), events.remarks(whole.season)
+    return not problems, {"problems": dg.MetadataValue.json(problems), "remarks": dg.MetadataValue.json(remarks)}
+
+
+CHECKS = (
+    Check(EVENTS, "files_readable", "Every event file was read. The others are used regardless.", _files_readable),
+    Check(VIDEOS, "readable", "Enough of it is a wide view, and the ball is seen in enough of that.", _readable),
+    Check(PERIODS, "synced", "If the season has events, the video's match was found.", _synced),
+    Check(
+        ALIGNMENT, "share_matched", f"At least {MIN_SHARE_MATCHED:.0%} of the pass events have a pass.", _share_matched
+    ),
+    Check(
+        ALIGNMENT, "residuals", f"Half of the events lie within {MAX_MEDIAN_RESIDUAL_S} s of their pass.", _residuals
+    ),
+    Check(
+        LABELS,
+        "pass_share",
+        "{:.0%} to {:.0%} of the known frames are passes; the paper has 29%.".format(*PASS_SHARE_RANGE),
+        _pass_share,
+    ),
 )

@@ -1,58 +1,45 @@
 """Our names in Dagster. They carry a prefix, as they may share a deployment with other people's."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from typing import get_args
 
 import dagster as dg
 
-from throughball.errors import UsageError
-from throughball.plumbing.progress import Progress, progress_lines
-from throughball.season_folder import SeasonFolder
-from throughball.settings import Preset
-from throughball.tables.table import Table
+from throughball.settings import ModelName
+from throughball.steps.catalogue import MADE_BY, TABLES
+from throughball.steps.experiment import Experiment, experiment_key, scenario_and_model
+from throughball.steps.plan import Work
+from throughball.steps.video import Video
 
 PREFIX = "throughball"
-WORKPLACE = f"{PREFIX}_season"
+SEASON = f"{PREFIX}_season"
+"""The key of the one resource."""
 VIDEO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_videos")
 SCENARIO_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_scenarios")
-BALL_PARTITIONS = dg.DynamicPartitionsDefinition(name=f"{PREFIX}_ball_videos")
+EXPERIMENT_PARTITIONS = dg.MultiPartitionsDefinition(
+    {"scenario": SCENARIO_PARTITIONS, "model": dg.StaticPartitionsDefinition(get_args(ModelName))}
+)
 
 
-def asset_key(table: Table | str) -> dg.AssetKey:
-    return dg.AssetKey([PREFIX, table if isinstance(table, str) else table.name])
+def asset_key(name: str) -> dg.AssetKey:
+    return dg.AssetKey([PREFIX, name])
 
 
-def partition_keys(season: SeasonFolder) -> dict[dg.DynamicPartitionsDefinition, list[str]]:
-    """Those that the folders and the settings name. The held-out scenario is added once it exists."""
-    return {
-        VIDEO_PARTITIONS: list(season.videos),
-        SCENARIO_PARTITIONS: list(season.settings.scenarios),
-        BALL_PARTITIONS: list(season.ball_videos),
-    }
+def partitions_of(name: str) -> dg.PartitionsDefinition | None:
+    """An asset's partitions. The ball videos have none: Dagster can't backfill a graph with two kinds of root."""
+    step = MADE_BY.get(TABLES[name]) if name in TABLES else None
+    return {Video: VIDEO_PARTITIONS, Experiment: EXPERIMENT_PARTITIONS}.get(step.kind) if step else None
 
 
-@dataclass(frozen=True)
-class Workplace:
-    """The assets' one resource. Without a `display`, progress goes to the run's log."""
-
-    root: Path | None
-    preset: Preset = "default"
-    display: Progress | None = None
-    runs: int = 1
-    """How many runs share this machine's cores."""
-    owns_instance: bool = False
-
-    def season(self, *, hashes_large_files: bool = True) -> SeasonFolder:
-        if self.root is None:
-            raise UsageError("Set THROUGHBALL_SEASON to the season's folder")
-        return SeasonFolder(self.root, self.preset, runs=self.runs, hashes_large_files=hashes_large_files)
+def partition_key(work: Work) -> str | None:
+    if partitions_of(work.outputs[0]) is EXPERIMENT_PARTITIONS:
+        scenario, model = scenario_and_model(work.key)
+        return dg.MultiPartitionKey({"scenario": scenario, "model": model})
+    return work.key or None
 
 
-def season_of(context: dg.AssetExecutionContext) -> SeasonFolder:
-    workplace: Workplace = getattr(context.resources, WORKPLACE)
-    return workplace.season()
-
-
-def progress_of(context: dg.AssetExecutionContext) -> Progress:
-    workplace: Workplace = getattr(context.resources, WORKPLACE)
-    return workplace.display or progress_lines(context.log.info)
+def work_key(name: str, partition: str) -> str:
+    """The inverse of `partition_key`, for the asset `name`."""
+    if partitions_of(name) is EXPERIMENT_PARTITIONS:
+        model, _, scenario = partition.partition("|")  # Dagster orders the dimensions by name
+        return experiment_key(scenario, model)
+    return partition

@@ -11,7 +11,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from throughball.assets.ball_parts import BallSet
 from throughball.demo.goal_mouth import FPS, GoalMouth
 from throughball.features.ball.candidates import cut_patches
 from throughball.features.ball.circles import Circle
@@ -19,6 +18,7 @@ from throughball.models.ball.positions import Sighting, follow_ball
 from throughball.models.ball.recognisers import Recogniser
 from throughball.plumbing.progress import silent
 from throughball.season_folder import SeasonFolder
+from throughball.steps.ball_parts import BallSet
 from throughball.tables.ball_schemas import BALL_PATCHES
 
 

@@ -14,7 +14,7 @@ import psutil
 from upath import UPath
 
 from benchmarks.timing import THROUGHBALL
-from throughball.tables.catalogue import TABLES
+from throughball.steps.catalogue import TABLES
 
 _SETTINGS = """
 [folders]
@@ -58,7 +58,7 @@ def differences(first: str, second: str) -> list[str]:
     def read(output: str, name: str) -> pd.DataFrame:
         return pd.read_parquet(f"{output}/{name}").drop(columns=_VARYING, errors="ignore")
 
-    return [table.name for table in TABLES if not read(first, table.name).equals(read(second, table.name))]
+    return [table.name for table in TABLES.values() if not read(first, table.name).equals(read(second, table.name))]
 
 
 def main(finished: Path) -> None:

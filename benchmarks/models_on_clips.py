@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from benchmarks.footage import clips, data_folder
-from throughball.assets.experiment import Experiment
-from throughball.assets.trained_models import load_model
-from throughball.cli.run import run
+from throughball import Season
 from throughball.features.spans import runs_of, within
 from throughball.models.classifiers.architectures import ARCHITECTURES
 from throughball.models.classifiers.testing import tested
 from throughball.models.metrics.evaluation import Tested, figures
 from throughball.season_folder import SeasonFolder
+from throughball.steps.experiment import Experiment
+from throughball.steps.trained_models import load_model
 from throughball.tables.model_schemas import PREDICTIONS, TRAINING
 
 FOLDS = 4
@@ -72,8 +72,7 @@ def out_of_fold(season: SeasonFolder, model: str) -> list[Tested]:
 
 def main(scratch: Path) -> None:
     write_season(scratch / "clips")
-    if run(scratch / "clips"):
-        raise SystemExit(1)
+    Season(scratch / "clips").run()
     season = SeasonFolder(scratch / "clips")
     print("| Model |", " | ".join(COLUMNS), "|\n" + "|---" * (1 + len(COLUMNS)) + "|")
 

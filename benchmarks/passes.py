@@ -1,6 +1,6 @@
 """Passes, shots, ball track, kit and outcome on the clips: `python -m benchmarks.passes [--exact]`.
 
-`--exact` takes fp32 and decodes every picture.
+`--exact` takes fp32.
 """
 
 import sys
@@ -11,11 +11,9 @@ import pandas as pd
 
 from benchmarks.footage import clips
 from benchmarks.scoring import event_counts, f1, frame_counts, judged, labels
-from throughball.cli.detect import video_results
+from throughball.api.detection import detect_each, video_files
 from throughball.features.passes import counted
 from throughball.features.video.picture import working_size
-from throughball.models.detector.interface import load_detector
-from throughball.models.perception import Perception
 from throughball.plumbing.progress import silent
 from throughball.settings import Inference, Settings
 from throughball.tables.frame_schemas import FRAMES
@@ -72,10 +70,8 @@ def report(results: dict[str, dict]) -> None:
 
 def main(*, exact: bool) -> None:
     settings = Settings(inference=Inference(precision="fp32" if exact else "int8"))
-    perception = Perception(settings.inference.cores, load_detector(settings), skip_unneeded=not exact)
-    report(
-        {clip.stem: video_results(perception.tables(clip, clip.stem, silent), clip.stem, settings) for clip in clips()}
-    )
+    files, _ = video_files(list(clips()))
+    report({video.key: video.made for video, _ in detect_each(files, settings, silent)})
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.footage import clip_lengths_s, data_folder, joined
-from throughball.cli.run import run
+from throughball import Season
 from throughball.season_folder import SeasonFolder
 from throughball.tables.label_schemas import PERIODS
 
@@ -34,7 +34,7 @@ def main(scratch: Path) -> None:
             times_s = starts_s - OFFSET_S + np.random.default_rng(seed).normal(0, JITTER_S, len(starts_s))
             event = {"matchId": 1, "matchPeriod": "2H", "eventName": "Pass"}
             own.write_text(json.dumps([event | {"id": n, "eventSec": time_s} for n, time_s in enumerate(times_s)]))
-        run(root, only=["passes"])
+        Season(root).run(only="passes")
         found.append(
             SeasonFolder(root).store.read(PERIODS, "joined").select(["match_id", "offset_s", "evidence"]).to_pylist()
         )

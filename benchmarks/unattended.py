@@ -20,12 +20,11 @@ import pyarrow.parquet as pq
 from benchmarks.cluster import differences
 from benchmarks.footage import joined, looped
 from benchmarks.timing import THROUGHBALL, served, timed
-from throughball.assets.names import Workplace
 from throughball.features.video.encode import write_video
 from throughball.orchestration import sensor
 from throughball.orchestration.instance import open_instance
 from throughball.season_folder import SeasonFolder
-from throughball.tables.catalogue import VIDEO_TABLES
+from throughball.steps.catalogue import TABLES
 
 KILLS, VIDEOS = 20, 760
 
@@ -104,7 +103,11 @@ def scale(scratch: Path) -> None:
             if name == "after a change":
                 write(123, 200)
             start = time.perf_counter()
-            result = sensor.tick(Workplace(season), dg.build_sensor_context(instance, cursor))
+            result = sensor.tick(
+                SeasonFolder(season, hashes_large_files=False),
+                dg.build_sensor_context(instance, cursor),
+                owns_instance=True,
+            )
             cursor, asked = result.cursor, [request.partition_key for request in result.run_requests or ()]
             print(f"Sensor tick, {name}: {time.perf_counter() - start:.2f} s, asks for {asked}")
         timed("run, one video changed", THROUGHBALL, "run", season)
@@ -119,7 +122,7 @@ def review(scratch: Path) -> None:
     (root / "videos").mkdir(parents=True)
     (root / "videos/video.mp4").symlink_to(looped(joined(scratch), 7200))
     season, half = SeasonFolder(root), SeasonFolder(scratch / "half").store
-    for table in (t for t in VIDEO_TABLES if t.name in ("videos", "frames", "base_scores", "passes", "shots")):
+    for table in (t for t in TABLES.values() if t.name in ("videos", "frames", "base_scores", "passes", "shots")):
         rows = half.read(table, "video").to_pandas().drop(columns="grass_top", errors="ignore")
         times = [name for name in ("time_s", "until_s", "start_s", "end_s") if name in rows]
         rows = pd.concat([rows.assign(**{name: rows[name] + 2700 * n for name in times}) for n in range(3)])

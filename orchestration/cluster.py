@@ -9,10 +9,12 @@ from typing import Any, cast
 
 import dagster as dg
 
+from throughball.assets.names import partition_key
 from throughball.errors import ThroughballError
+from throughball.orchestration.jobs import asset_keys, job_for
 from throughball.orchestration.liveness import fail_killed_runs
-from throughball.orchestration.plan import Work
 from throughball.season_folder import SeasonFolder
+from throughball.steps.plan import Work
 
 _MOST_TRIES = 3
 _POLL_S = 0.5
@@ -25,7 +27,7 @@ class ClusterEngine:
     season: SeasonFolder
     instance: dg.DagsterInstance
 
-    def __call__(self, works: list[Work]) -> Iterator[tuple[Work, str | None]]:
+    def __call__(self, works: list[Work]) -> Iterator[tuple[Work, list[str]]]:
         """As many runs at once as there are workers. A killed worker's run goes to another."""
         waiting, running, tries = deque(works), dict[str, Work](), Counter[Work]()
         workers, counted_at, seen_at = 0, 0.0, time.monotonic()
@@ -47,7 +49,7 @@ class ClusterEngine:
                     if run.is_failure and not error and tries[work] < _MOST_TRIES:
                         waiting.appendleft(work)
                     else:
-                        yield work, None if run.is_success else error or f"{work.key}: its run was killed or cancelled"
+                        yield work, [] if run.is_success else [error or f"{work.name}: its run was killed or cancelled"]
 
     def _workers(self) -> int:
         launcher = cast(Any, self.instance.run_launcher)
@@ -58,23 +60,26 @@ class ClusterEngine:
         return sum(any(queue["name"] == launcher.default_queue for queue in own) for own in queues.values())
 
     def _launch(self, work: Work) -> str:
-        whole = dg.build_reconstructable_job("throughball.orchestration.definitions", "job_named", (work.job,))
-        job = whole.get_subset(asset_selection=set(work.asset_keys)).get_definition()
+        keys, partition = asset_keys(work), partition_key(work)
+        whole = dg.build_reconstructable_job("throughball.orchestration.definitions", "job_named", (job_for(work),))
+        job = whole.get_subset(asset_selection=set(keys)).get_definition()
         run = self.instance.create_run_for_job(
             job,
             run_config={"loggers": {"console": {"config": {"log_level": "INFO"}}}},
-            tags=dict(job.get_tags_for_partition_key(work.partition, work.asset_keys)) if work.partition else None,
-            asset_selection=frozenset(work.asset_keys),
+            tags=dict(job.get_tags_for_partition_key(partition, keys)) if partition else None,
+            asset_selection=frozenset(keys),
             job_code_origin=whole.get_python_origin(),
         )
-        warnings.filterwarnings(
-            "ignore", "Task name .execute_job. is already"
-        )  # the launcher declares it at each launch
-        self.instance.launch_run(run.run_id, cast(Any, None))  # this launcher needs no workspace
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Task name .execute_job. is already")  # it is declared at each launch
+            self.instance.launch_run(run.run_id, cast(Any, None))  # this launcher needs no workspace
         return run.run_id
 
     def _step_error(self, run: dg.DagsterRun) -> str | None:
         for entry in self.instance.all_logs(run.run_id, dg.DagsterEventType.STEP_FAILURE) if run.is_failure else ():
-            if error := entry.get_dagster_event().step_failure_data.error:
-                return (error.cause or error).message.partition(": ")[2].strip()
+            failure = entry.get_dagster_event().step_failure_data
+            if failure.user_failure_data:
+                return failure.user_failure_data.description
+            if failure.error:
+                return (failure.error.cause or failure.error).message.partition(": ")[2].strip()
         return None

@@ -1,81 +1,82 @@
 """Where runs execute: in this process, or in several side by side. `cluster.py` has the third way."""
 
-import multiprocessing
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from concurrent.futures import as_completed
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 import dagster as dg
+from loky import BrokenProcessPool, ProcessPoolExecutor
 
-from throughball.assets.names import Workplace
-from throughball.errors import InputError, ThroughballError, is_machine_fault
-from throughball.orchestration.instance import open_instance
-from throughball.orchestration.jobs import asset_definitions
-from throughball.orchestration.plan import Work
+from throughball.assets.materialise import StepFailure
+from throughball.assets.names import partition_key
+from throughball.errors import PartlyFailedError, UsageError, is_machine_fault, machine_error
+from throughball.orchestration.instance import HISTORY_ERRORS, open_instance
+from throughball.orchestration.jobs import LiveSeason, asset_definitions, asset_keys, job_for
+from throughball.steps.plan import Work
+from throughball.steps.update import failure_message
 
-Engine = Callable[[list[Work]], Iterator[tuple[Work, str | None]]]
-"""Gives each piece of work as it ends, with its error if it failed."""
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 @dataclass
 class LocalEngine:
-    workplace: Workplace
+    season: LiveSeason
     instance: dg.DagsterInstance
     most_runs: int = 1
+    _jobs: dict[tuple[str, ...], dg.JobDefinition] = field(default_factory=dict, init=False)
 
-    def __call__(self, works: list[Work]) -> Iterator[tuple[Work, str | None]]:
+    def __call__(self, works: list[Work]) -> Iterator[tuple[Work, list[str]]]:
         if (runs := min(self.most_runs, len(works))) <= 1:
             yield from ((work, self.execute(work)) for work in works)
             return
-        shared = replace(self.workplace, display=None, runs=runs)
-        with ProcessPoolExecutor(runs, multiprocessing.get_context("spawn")) as pool:
-            futures = {pool.submit(_execute_apart, shared, work): work for work in works}
-            try:
-                for future in as_completed(futures):
-                    # If the system kills one process, perhaps for memory, the rest is done here, one at a time.
-                    is_lost = isinstance(future.exception(), BrokenProcessPool)
-                    yield futures[future], self.execute(futures[future]) if is_lost else future.result()
-            finally:
-                pool.shutdown(cancel_futures=True)
-
-    def execute(self, work: Work) -> str | None:
-        """Bad input fails its own part alone. Wrong settings or a lasting fault would fail all, and are raised."""
+        # Unlike the standard library's pool, loky's doesn't run the caller's script again in each process.
+        pool, season = ProcessPoolExecutor(runs), (self.season.folder, self.season.is_paper_preset, runs)
         try:
-            self._job(work).execute_in_process(_QUIET, self.instance, partition_key=work.partition)
+            futures = {pool.submit(_execute_apart, season, work): work for work in works}
+            for future in as_completed(futures):
+                # If the system kills one process, perhaps for memory, the rest is done here, one at a time.
+                is_lost = isinstance(future.exception(), BrokenProcessPool)
+                yield futures[future], self.execute(futures[future]) if is_lost else future.result()
+        finally:
+            pool.shutdown(kill_workers=True)
+
+    def execute(self, work: Work) -> list[str]:
+        """The run's errors. Bad input fails its own part alone; wrong settings or a lasting fault are raised."""
+        try:
+            self._job(work).execute_in_process(_QUIET, self.instance, partition_key=partition_key(work))
         except dg.DagsterExecutionInterruptedError as error:
             raise KeyboardInterrupt from error
-        except InputError as error:
-            return str(error)
+        except StepFailure as failure:
+            if isinstance(failure.error, UsageError):
+                raise failure.error from None
+            return failure.error.errors if isinstance(failure.error, PartlyFailedError) else [str(failure.error)]
+        except dg.RetryRequested as error:
+            raise machine_error(error.__cause__ or error) from error
         except Exception as error:
-            cause = error.__cause__ if isinstance(error, dg.RetryRequested) and error.__cause__ else error
-            if isinstance(cause, ThroughballError) or is_machine_fault(cause):
+            cause = error.user_exception if isinstance(error, dg.DagsterUserCodeExecutionError) else error
+            if isinstance(cause, HISTORY_ERRORS) or is_machine_fault(cause):  # before or between the steps
                 raise cause from None
-            return f"{work.key}: unexpected {error!r}; `throughball ui` has the run's traceback"
-        return None
+            return [f"{failure_message(work.name, cause)}; `throughball ui` has the run's traceback"]
+        return []
 
     def _job(self, work: Work) -> dg.JobDefinition:
         """Most videos need the same steps, and a job keeps the snapshots that each of its runs would make again."""
-        if (work.job, work.assets) not in self._jobs:
-            whole = self._definitions.resolve_job_def(work.job)
-            self._jobs[work.job, work.assets] = whole.get_subset(asset_selection=set(work.asset_keys))
-        return self._jobs[work.job, work.assets]
+        if work.outputs not in self._jobs:
+            whole = self._definitions.resolve_job_def(job_for(work))
+            self._jobs[work.outputs] = whole.get_subset(asset_selection=set(asset_keys(work)))
+        return self._jobs[work.outputs]
 
     @cached_property
     def _definitions(self) -> dg.Definitions:
-        return asset_definitions(self.workplace)
-
-    @cached_property
-    def _jobs(self) -> dict[tuple[str, tuple[str, ...]], dg.JobDefinition]:
-        return {}
+        return asset_definitions(self.season)
 
 
-def _execute_apart(workplace: Workplace, work: Work) -> str | None:
-    return _own_engine(workplace).execute(work)
+def _execute_apart(season: tuple[str, bool, int], work: Work) -> list[str]:
+    return _own_engine(*season).execute(work)
 
 
 @cache
-def _own_engine(workplace: Workplace) -> LocalEngine:
-    return LocalEngine(workplace, open_instance(workplace.season()))
+def _own_engine(folder: str, is_paper_preset: bool, runs: int) -> LocalEngine:
+    season = LiveSeason(folder=folder, is_paper_preset=is_paper_preset, runs=runs)
+    return LocalEngine(season, open_instance(season.look()))

@@ -1,58 +1,107 @@
 """A season's own Dagster instance, shared by `run`, `ui` and the workers. Its dagster.yaml follows the settings."""
 
 import os
+import re
 import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import dagster as dg
+import sqlalchemy.exc
 import yaml
 
-from throughball.assets.names import PREFIX, partition_keys
+from throughball.assets.names import PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS
 from throughball.errors import UsageError
 from throughball.plumbing.files import write_atomically
 from throughball.season_folder import SeasonFolder
-from throughball.tables.catalogue import TABLES
 
+HISTORY_ERRORS = (sqlite3.Error, sqlalchemy.exc.DBAPIError)
+"""What Dagster lets through when its own databases fail."""
 _BROKER, _DATABASE = "THROUGHBALL_BROKER", "THROUGHBALL_DATABASE"
+_DATABASE_FOLDERS = ("history", "schedules")
+_VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 
 
 def dagster_home(season: SeasonFolder) -> Path:
-    home = season.state / ("dagster" if season.preset == "default" else f"dagster-{season.preset}")
-    text = "# Written by Throughball from the season's settings.\n" + yaml.safe_dump(_config(season, home))
-    if not (file := home / "dagster.yaml").exists() or file.read_text() != text:
-        write_atomically(file, text.encode())
-    return home
+    return season.state / ("dagster" if season.preset == "default" else f"dagster-{season.preset}")
 
 
 def open_instance(season: SeasonFolder) -> dg.DagsterInstance:
+    """Use it within `cluster_environment`, where the season has a cluster."""
+    home = dagster_home(season)
+    text = "# Written by Throughball from the season's settings.\n" + yaml.safe_dump(_config(season, home))
     with season.lock("/dagster"):
-        home = dagster_home(season)
+        if not (file := home / "dagster.yaml").exists() or file.read_text() != text:
+            write_atomically(file, text.encode())
         if not (home / "ready").exists():  # Dagster can't finish databases whose making was killed
-            for folder in ("history", "schedules"):
+            for folder in _DATABASE_FOLDERS:
                 shutil.rmtree(home / folder, ignore_errors=True)
         instance = dg.DagsterInstance.from_config(str(home))
         (home / "ready").touch()
     return instance
 
 
-def prepare(season: SeasonFolder, instance: dg.DagsterInstance) -> None:
-    """A partition for each video and declared scenario, and every table readable."""
-    for table in TABLES:
-        season.store.prepare(table)
-    season.store.remove_old_drafts()
-    for partitions, keys in partition_keys(season).items():
-        with season.lock("/dagster"):
-            instance.add_dynamic_partitions(str(partitions.name), keys)
+def discard_if_damaged(season: SeasonFolder, error: BaseException) -> str | None:
+    """If `error` shows the run history to be damaged, have a new one begun and say so. No table depends on it."""
+    cause = getattr(error, "orig", error)
+    is_damaged = getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    if not (is_damaged or (isinstance(cause, sqlite3.Error) and "no such table" in str(cause))):
+        return None
+    with season.lock("/dagster"):
+        (dagster_home(season) / "ready").unlink(missing_ok=True)
+    return f"{dagster_home(season)}: Dagster's run history was damaged ({cause}), so a new one has been begun"
 
 
-def enter(season: SeasonFolder) -> None:
-    """Set this process up to start Dagster's or Celery's own on the season."""
-    open_instance(season).dispose()
-    home = dagster_home(season)
-    os.environ.update(DAGSTER_HOME=str(home), THROUGHBALL_SEASON=str(season.root), THROUGHBALL_PRESET=season.preset)
-    os.chdir(home)  # Dagster imports from its working folder, and reads a .env there
+def add_partitions(season: SeasonFolder, instance: dg.DagsterInstance, scenarios: list[str]) -> None:
+    """A partition for each video, for each scenario that the settings declare, and for these."""
+    wanted = {VIDEO_PARTITIONS: list(season.videos), SCENARIO_PARTITIONS: [*season.settings.scenarios, *scenarios]}
+    with season.lock("/dagster"):
+        for partitions, keys in wanted.items():
+            instance.add_dynamic_partitions(str(partitions.name), list(dict.fromkeys(keys)))
+
+
+def process_environment(season: SeasonFolder) -> dict[str, str]:
+    """The variables with which Dagster's or Celery's own processes work on the season."""
+    own = {"DAGSTER_HOME": dagster_home(season), "THROUGHBALL_SEASON": season.root, "THROUGHBALL_PRESET": season.preset}
+    return {name: str(value) for name, value in own.items()} | _cluster_urls(season)
+
+
+@contextmanager
+def cluster_environment(season: SeasonFolder) -> Iterator[None]:
+    """URLs hold passwords, so they reach Dagster through the environment, and only for the length of the block."""
+    urls = _cluster_urls(season)
+    before = {name: os.environ[name] for name in urls if name in os.environ}
+    os.environ.update(urls)
+    try:
+        yield
+    finally:
+        for name in urls:
+            del os.environ[name]
+        os.environ.update(before)
+
+
+def with_variables(url: str) -> str:
+    """A URL with each `$NAME` filled in from the environment. In its user name and password, the value is quoted."""
+    credentials_end = url.rfind("@") if "://" in url else -1
+
+    def value(match: re.Match[str]) -> str:
+        if (name := match[1] or match[2]) not in os.environ:
+            raise UsageError(f"The cluster's settings name the environment variable {name}, which is not set")
+        return quote(os.environ[name], safe="") if match.start() < credentials_end else os.environ[name]
+
+    return _VARIABLE.sub(value, url)
+
+
+def _cluster_urls(season: SeasonFolder) -> dict[str, str]:
+    if not (cluster := season.settings.cluster):
+        return {}
+    database = with_variables(cluster.database).partition("://")[2]
+    return {_BROKER: with_variables(cluster.broker), _DATABASE: f"postgresql+psycopg2://{database}"}
 
 
 def _config(season: SeasonFolder, home: Path) -> dict[str, Any]:
@@ -64,17 +113,22 @@ def _config(season: SeasonFolder, home: Path) -> dict[str, Any]:
             "runs": {"max_concurrent_runs": cluster.workers if cluster else season.settings.inference.parallel_runs}
         },
         # Steps write to the event log. Capturing their output too would start four processes for each run.
+        # This is the entry that Dagster's reference for dagster.yaml gives.
         "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
         "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
     }
     if cluster is None:
-        events = {"module": "throughball.orchestration.event_log", "class": "PooledEventLog"}
-        return config | {"event_log_storage": events | {"config": {"base_dir": str(home / "history")}}}
+        if os.environ.get("CONS"):
+            return config | {
+                "event_log_storage": {
+                    "module": "dagster._core.storage.event_log",
+                    "class": "ConsolidatedSqliteEventLogStorage",
+                    "config": {"base_dir": str(home / "history")},
+                }
+            }
+        return config
     if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
         raise UsageError("The cluster settings need `pip install 'throughball[cluster]'`")
-    # URLs hold passwords, so they reach Dagster through the environment and are never written down again.
-    os.environ[_BROKER] = os.path.expandvars(cluster.broker)
-    os.environ[_DATABASE] = "postgresql+psycopg2://" + os.path.expandvars(cluster.database).partition("://")[2]
     celery = {
         "task_acks_late": True,  # so that a worker reserves no run besides its own
         "broker_transport_options": {"visibility_timeout": 7 * 86400, "max_retries": 3},

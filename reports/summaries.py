@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from throughball.features.passes import counted
+from throughball.features.quality import Quality
 from throughball.reports.figures import BLUE, GREY, ORANGE
 from throughball.reports.pages import Cell, Grid, number
 
@@ -98,7 +99,7 @@ def _summary(title: str, videos: pd.DataFrame, kicks: pd.DataFrame) -> Summary:
         if n
     ]
     warnings = [
-        row.error if row.status == "failed" else f"{row.video}: {row.quality.replace('_', ' ')}, so passes are missing"
+        row.error if row.status == "failed" else f"{row.video}: {Quality.of_row(row._asdict()).warning}"
         for row in videos.itertuples()
         if row.quality != "ok"
     ]

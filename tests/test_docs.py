@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from pydantic import BaseModel
 
-from throughball.reports.table_reference import table_reference
 from throughball.settings import Settings
+from throughball.steps.table_reference import table_reference
 
 DOCS = Path(__file__).parents[1] / "docs"
 

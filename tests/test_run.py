@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import dagster as dg
 import duckdb
 import pandas as pd
 import polars as pl
@@ -10,14 +11,16 @@ import pyarrow.parquet as pq
 import pytest
 from clips import write_clip
 
-from throughball.assets.names import Workplace, asset_key
-from throughball.errors import ThroughballError
+from throughball.assets.names import asset_key
 from throughball.orchestration.definitions import build_definitions
 from throughball.orchestration.instance import open_instance
-from throughball.orchestration.plan import VIDEO_JOB
+from throughball.orchestration.jobs import VIDEO_JOB, LiveSeason
 from throughball.season_folder import SeasonFolder
-from throughball.tables.catalogue import VIDEO_TABLES
+from throughball.steps.catalogue import tables_of
+from throughball.steps.video import Video
 from throughball.tables.pass_schemas import BASE_PASSES, PASSES
+
+VIDEO_TABLES = tables_of(Video)
 
 
 def written(season):
@@ -144,7 +147,7 @@ def test_wrong_settings_exit_with_2(text, message, season, cli):
 
 
 def test_materialising_everything_reports_fresh_tables_without_redoing_them(season):
-    job, before = build_definitions(Workplace(season)).resolve_job_def(VIDEO_JOB), written(season)
+    job, before = build_definitions(LiveSeason(folder=str(season))).resolve_job_def(VIDEO_JOB), written(season)
     with open_instance(SeasonFolder(season)) as instance:
         events = job.execute_in_process(instance=instance, partition_key="007").get_asset_materialization_events()
         assert [event.materialization.metadata["recomputed"].value for event in events] == [False] * (
@@ -152,13 +155,14 @@ def test_materialising_everything_reports_fresh_tables_without_redoing_them(seas
         )
         assert written(season) == before
         shutil.rmtree(season / "output" / BASE_PASSES.name)
-        with pytest.raises(ThroughballError, match="materialise base_passes before passes"):
-            job.execute_in_process(instance=instance, partition_key="007", asset_selection=[asset_key(PASSES)])
+        with pytest.raises(dg.Failure, match="materialise base_passes before passes"):
+            job.execute_in_process(instance=instance, partition_key="007", asset_selection=[asset_key(PASSES.name)])
 
 
 def test_the_definitions_load_without_torch_beside_a_users_own_modules(tmp_path):
     (tmp_path / "assets.py").write_text("raise SystemExit('the wrong module')")
-    script = "import sys, throughball.orchestration.definitions as d; d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
+    script = "import sys, throughball.orchestration.definitions as d\n"
+    script += "d.defs().resolve_asset_graph(); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 

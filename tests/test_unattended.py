@@ -13,13 +13,17 @@ import pytest
 from clips import write_clip
 from servers import THROUGHBALL, free_port, kill, running, wait_until
 
-from throughball.assets.names import Workplace
+from throughball.assets.names import asset_key
 from throughball.demo.paperwork import wyscout_json
-from throughball.models import perception
-from throughball.orchestration import plan, sensor
-from throughball.orchestration.definitions import NIGHTLY, build_definitions
+from throughball.errors import UsageError
+from throughball.features.video import one_decode
+from throughball.features.video.decode import Decoder
+from throughball.orchestration import sensor
+from throughball.orchestration.definitions import build_definitions
 from throughball.orchestration.instance import open_instance
+from throughball.orchestration.jobs import VIDEO_JOB, LiveSeason
 from throughball.orchestration.liveness import fail_killed_runs
+from throughball.orchestration.nightly import FINISH_JOB, NIGHTLY
 from throughball.plumbing.progress import silent
 from throughball.season_folder import SeasonFolder
 from throughball.tables import store
@@ -41,7 +45,7 @@ def written(season, key):
 
 @pytest.fixture
 def tick(season):
-    watch, cursor = build_definitions(Workplace(season)).resolve_sensor_def(sensor.NAME), None
+    watch, cursor = build_definitions(LiveSeason(folder=str(season))).resolve_sensor_def(sensor.NAME), None
     assert watch.default_status == dg.DefaultSensorStatus.STOPPED
     with open_instance(SeasonFolder(season)) as instance:
 
@@ -49,7 +53,8 @@ def tick(season):
             nonlocal cursor
             result = watch(dg.build_sensor_context(instance, cursor))
             cursor = result.cursor or cursor
-            return {r.partition_key: {key.path[-1] for key in r.asset_selection} for r in result.run_requests or ()}
+            requests = [request for request in result.run_requests or () if request.partition_key]
+            return {r.partition_key: {key.path[-1] for key in r.asset_selection} for r in requests}
 
         yield once
 
@@ -72,15 +77,15 @@ def test_a_video_dropped_into_a_running_ui_gets_its_passes_and_an_annotation_red
     assert pd.read_parquet(tmp_path / "output/passes").start_s.tolist() == [1.2]
 
 
-def test_the_sensor_waits_for_a_copy_to_end_and_asks_once(season, tick):
+def test_the_sensor_waits_for_a_copy_to_end_and_fails_without_the_videos(season, tick):
     assert tick() == tick() == {}
     for size in (1, 2, 3):
         (season / "videos/new.mp4").write_bytes(bytes(size))
         assert tick() == {}
     assert "frames" in tick()["new"]
-    assert tick() == {}
     (season / "videos").rename(season / "unmounted")
-    assert tick() == {}
+    with pytest.raises(UsageError, match="no such folder"):
+        tick()
     assert len(pd.read_parquet(season / "output/passes"))
 
 
@@ -114,14 +119,20 @@ def test_status_says_why_and_a_renamed_video_leaves_no_rows_or_exports(season, c
     ]
 
 
-def test_the_nightly_job_finishes_the_season_past_a_bad_video(season, cli):
+def test_the_nightly_schedule_asks_for_a_run_a_video_and_its_last_run_is_red_past_a_bad_one(season, cli):
     (season / "videos/bad.mp4").touch()
     write_clip(season / "videos/new.mp4", [0])
-    definitions = build_definitions(Workplace(season), automated=True)
-    nightly = definitions.resolve_schedule_def(NIGHTLY)
-    assert (nightly.default_status, nightly.job_name) == (dg.DefaultScheduleStatus.RUNNING, plan.FINISH_JOB)
+    definitions = build_definitions(LiveSeason(folder=str(season)), automated=True)
+    nightly, job = definitions.resolve_schedule_def(NIGHTLY), definitions.resolve_job_def(FINISH_JOB)
+    assert (nightly.default_status, nightly.job_name) == (dg.DefaultScheduleStatus.RUNNING, FINISH_JOB)
     with open_instance(SeasonFolder(season)) as instance:
-        assert definitions.resolve_job_def(plan.FINISH_JOB).execute_in_process(instance=instance).success
+        runs, requests = instance.get_runs_count(), list(nightly(dg.build_schedule_context(instance)))
+        assert [request.tags.get("throughball/video") for request in requests] == ["bad", "new", None]
+        results = [job.execute_in_process(r.run_config, instance, raise_on_error=False) for r in requests]
+        assert [result.success for result in results] == [False, True, False]
+        assert "bad.mp4" in results[-1].get_step_failure_events()[0].step_failure_data.user_failure_data.description
+        assert instance.get_runs_count() == runs + len(requests)
+        assert "new" in instance.get_materialized_partitions(asset_key("passes"))
     assert {name: state for name, (state, _) in states(season, cli).items()} == {
         "007": "done",
         "bad": "failed",
@@ -153,7 +164,7 @@ def test_a_full_disk_is_tried_again_and_leaves_the_last_good_table(failures, sea
 
     before = pd.read_parquet(season / "output/base_passes")
     monkeypatch.setattr(store, "write_parquet", fill_up)
-    monkeypatch.setattr("throughball.assets.table_asset.RETRY_AFTER_S", (0.01, 0.02, 0.04))
+    monkeypatch.setattr("throughball.assets.materialise.RETRY_AFTER_S", (0.01, 0.02, 0.04))
     (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.2\n")
     status, printed = cli("run", season)
     if failures == 2:
@@ -166,23 +177,26 @@ def test_a_full_disk_is_tried_again_and_leaves_the_last_good_table(failures, sea
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
 def test_a_stopped_video_goes_on_from_its_checkpoints_with_the_same_rows(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(perception, "STRETCH_FRAMES", 10)
+    monkeypatch.setattr(one_decode, "BATCH_FRAMES", 10)
     video, looked = write_clip(tmp_path / name, np.arange(0, 4.8, 0.04), start_s=3, options={"g": "12"}), []
-    seeing = perception.Perception(
-        2, embedder=lambda pyramid: looked.append(1) or pyramid.grey.mean(axis=0, dtype=np.float32)
-    )
-    whole = seeing.tables(video, "a", silent, tmp_path / "saved")
+    analysers = {"grey": lambda frame: looked.append(1) or {"columns": frame.pyramid.grey.mean(axis=0)[None]}}
+
+    def analysed():
+        frames, found = one_decode.analyse_video(Decoder(video, 2), "a", analysers, 2, silent, tmp_path / "saved")
+        return frames, [{name: values.tolist() for name, values in batch.items()} for batch in found["grey"]]
+
+    whole = analysed()
     looked.clear()
-    assert seeing.tables(video, "a", silent, tmp_path / "saved") == whole
+    assert analysed() == whole
     assert len(looked) == 5
 
 
 def test_a_killed_run_frees_its_slot_and_a_live_one_keeps_it(season):
     script = "import sys; from throughball.season_folder import *\n"
     script += "from throughball.orchestration.liveness import heartbeat\n"
-    script += "with heartbeat(SeasonFolder(Path(sys.argv[1])), sys.argv[2]): input('holding\\n')"
+    script += "with heartbeat(sys.argv[1], sys.argv[2]): input('holding\\n')"
     with open_instance(SeasonFolder(season)) as instance:
-        run = instance.add_run(dg.DagsterRun(plan.VIDEO_JOB, status=dg.DagsterRunStatus.STARTED))
+        run = instance.add_run(dg.DagsterRun(VIDEO_JOB, status=dg.DagsterRunStatus.STARTED))
         with subprocess.Popen(
             [sys.executable, "-c", script, season, run.run_id], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         ) as process:

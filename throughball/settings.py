@@ -1,11 +1,14 @@
 """Every setting, with its default. docs/settings.md describes them."""
 
 import tomllib
+import unicodedata
 import zoneinfo
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, model_validator
+from pydantic_core import ErrorDetails
 
 from throughball.errors import InputError, UsageError
 from throughball.plumbing.files import read_text
@@ -17,14 +20,20 @@ ModelName = Literal[
     "random", "most_frequent", "least_frequent",
 ]  # fmt: skip
 RecogniserName = Literal["haar", "db3", "pca", "sift", "brisk", "two_step", "network"]
-ScenarioName = Annotated[str, Field(pattern=r"^\w[\w -]{0,59}$")]
 
 
 def _beside_settings(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or ".", path.expanduser()).absolute()
 
 
-Place = Annotated[Path, AfterValidator(_beside_settings)]
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+Key = Annotated[str, AfterValidator(_composed)]
+"""A video's key. Keys hold accents composed, however the file's name or the settings spell them."""
+ScenarioName = Annotated[str, Field(pattern=r"^\w[\w -]{0,59}$"), AfterValidator(_composed)]
+SettingsPath = Annotated[Path, AfterValidator(_beside_settings)]
 
 
 class Section(BaseModel):
@@ -40,7 +49,7 @@ class Folders(Section):
 
 
 class DetectorSettings(Section):
-    weights: Place | None = None
+    weights: SettingsPath | None = None
     image_size: int = Field(default=1280, ge=32, le=4096, multiple_of=32)
 
 
@@ -98,7 +107,7 @@ class Cluster(Section):
 
 
 class EmbeddingSettings(Section):
-    weights: Place | None = None
+    weights: SettingsPath | None = None
 
 
 class PassSettings(Section):
@@ -126,8 +135,8 @@ class Training(Section):
 
 
 class Scenario(Section):
-    train: tuple[str, ...] = Field(min_length=1)
-    test: tuple[str, ...] = Field(min_length=1)
+    train: tuple[Key, ...] = Field(min_length=1)
+    test: tuple[Key, ...] = Field(min_length=1)
 
 
 class ReportSettings(Section):
@@ -149,7 +158,7 @@ class ExportSettings(Section):
 class BallSettings(Section):
     min_radius_px: int = Field(default=21, ge=3, le=500)
     max_radius_px: int = Field(default=24, ge=3, le=500)
-    train: tuple[str, ...] = ()
+    train: tuple[Key, ...] = ()
     draws: int = Field(default=10, ge=1, le=1000)
     recogniser: RecogniserName = "network"
     network_steps: int = Field(default=2000, ge=10, le=100_000)
@@ -205,7 +214,7 @@ class Settings(Section):
     embeddings: EmbeddingSettings = EmbeddingSettings()
     inference: Inference = Inference()
     passes: PassSettings = PassSettings()
-    videos: dict[str, VideoFacts] = {}
+    videos: dict[Key, VideoFacts] = {}
     providers: tuple[ProviderFiles, ...] = ()
     training: Training = Training()
     scenarios: dict[ScenarioName, Scenario] = {}
@@ -235,19 +244,26 @@ class Settings(Section):
 
 def load_settings(path: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(read_text(path, limit_mb=5)), context=path.parent)
+        content = tomllib.loads(read_text(path, limit_mb=5))
     except InputError as error:
         raise UsageError(str(error)) from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path}: not valid TOML: {error}") from error
+    return parse_settings(content, str(path), path.parent)
+
+
+def parse_settings(content: Mapping[str, Any], name: str, folder: Path) -> Settings:
+    """`name` is for messages, and relative paths start at `folder`."""
+    try:
+        return Settings.model_validate(content, context=folder)
     except ValidationError as error:
-        problems = (
-            f"{'.'.join(map(str, e['loc']))}: "
-            + (
-                "unknown setting"
-                if e["type"] == "extra_forbidden"
-                else e["msg"] + f", got {e['input']!r:.80}" * (e["loc"][0] != "cluster")
-            )  # its URLs hold passwords
-            for e in error.errors()
-        )
-        raise UsageError(f"{path}: {'; '.join(problems)}") from error
+        raise UsageError(f"{name}: {'; '.join(map(_problem, error.errors()))}") from error
+
+
+def _problem(error: ErrorDetails) -> str:
+    setting = ".".join(map(str, error["loc"]))
+    if error["type"] == "extra_forbidden":
+        return f"{setting}: unknown setting"
+    if setting.startswith("cluster"):  # its URLs hold passwords
+        return f"{setting}: {error['msg']}"
+    return f"{setting}: {error['msg']}, got {error['input']!r:.80}"

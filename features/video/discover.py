@@ -5,11 +5,12 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath, PurePosixPath
+from collections.abc import Iterable
+from pathlib import Path, PurePath
 
-from throughball.errors import InputError
+from throughball.errors import InputError, UnreadableError
 from throughball.plumbing.files import bucket_of
+from throughball.plumbing.folders import is_hidden, list_folder
 
 VIDEO_ENDINGS = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".ts", ".mts", ".m2ts"),
@@ -36,30 +37,42 @@ def safe_key(name: str) -> str:
     return key
 
 
-def visible_files(folder: Path) -> Iterator[Path]:
-    """Every file below `folder`, through links too, without hidden ones and file managers' own."""
-    if bucket := bucket_of(folder):
-        inside = (PurePosixPath(name).relative_to(str(folder).partition("://")[2]) for name in bucket.find(str(folder)))
-        yield from (folder / str(path) for path in inside if path.parts and not any(map(_is_hidden, path.parts)))
-        return
-    seen = set()
-    for place, folders, names in os.walk(folder, followlinks=True):
-        seen.add(os.path.realpath(place))
-        folders[:] = sorted(n for n in folders if not _is_hidden(n) and os.path.realpath(Path(place, n)) not in seen)
-        yield from (Path(place, name) for name in sorted(names) if not _is_hidden(name))
+def visible_files(folder: Path) -> list[Path]:
+    """Every file below `folder`. A part of it that can't be read is an error, as it may hold more."""
+    listing = list_folder(folder)
+    for problem in listing.unreachable.values():
+        raise UnreadableError(problem)
+    return listing.files
+
+
+def lies_under(key: str, unreachable: Path, folder: Path) -> bool:
+    """Whether the file with this key may be `unreachable` itself, or inside it. Both are below `folder`."""
+    inside, key = relative(unreachable, folder), key.casefold()
+    if not inside.parts:
+        return True
+    return key == key_of(inside).casefold() or key.startswith(safe_key(f"{inside.as_posix()}/").casefold())
 
 
 def is_stray(path: Path) -> bool:
     """Not named like a video, or still arriving: download tools keep a marker beside such a file."""
     return (
         path.suffix.lower() not in VIDEO_ENDINGS
-        or _is_hidden(path.name)
+        or is_hidden(path.name)
         or any(os.path.exists(f"{path}{marker}") for marker in (".part", ".aria2"))
     )
 
 
 def find_videos(folder: Path) -> dict[str, list[Path]]:
-    return group_by_key((key_of(relative(path, folder)), path) for path in visible_files(folder) if not is_stray(path))
+    return videos_among(visible_files(folder), folder)
+
+
+def videos_among(files: Iterable[Path], folder: Path) -> dict[str, list[Path]]:
+    """The videos among a folder's files, by key. A link to one of the others is that video, not a second one."""
+    videos = [path for path in files if not is_stray(path)]
+    if links := set() if bucket_of(folder) else {path for path in videos if path.is_symlink()}:
+        originals = {path.resolve() for path in videos if path not in links}
+        videos = [path for path in videos if path not in links or path.resolve() not in originals]
+    return group_by_key((key_of(relative(path, folder)), path) for path in videos)
 
 
 def relative(path: Path, folder: Path) -> PurePath:
@@ -78,7 +91,3 @@ def only_file(key: str, paths: list[Path]) -> Path:
     if len(paths) > 1:
         raise InputError(f"{' and '.join(map(str, paths))} have the same key, {key!r}; rename or remove one")
     return paths[0]
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in ("@eaDir", "__MACOSX", "$RECYCLE.BIN")

@@ -67,7 +67,7 @@ class Review:
 
     @property
     def file(self) -> Path:
-        existing = (path for path in self.season.annotations[0].get(self.key, []) if path.name.lower().endswith(ENDING))
+        existing = (path for path in self.season.annotation_files(self.key) if path.name.lower().endswith(ENDING))
         return next(existing, self.season.annotations_folder / f"{self.key}{ENDING}")
 
     @property

@@ -1,21 +1,24 @@
-"""The command line. Each command imports its own code, so that `--help` answers at once."""
+"""The command line: it parses and prints. Each command imports its own code, so that `--help` answers at once."""
 
 import argparse
-import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from throughball.errors import ThroughballError, UsageError, is_machine_fault
+import throughball
+from throughball.cli.printing import print_status, tell
+from throughball.errors import PartlyFailedError, ThroughballError, UsageError, is_machine_fault
 
 
 def main(argv: list[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
         status: int = args.command(args)
+    except PartlyFailedError:  # each failure was printed as it happened
+        return 1
     except Exception as error:
         if not (isinstance(error, ThroughballError) or is_machine_fault(error)):
             raise
-        print(f"error: {error}", file=sys.stderr)
+        tell("error", str(error) or type(error).__name__)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 130
@@ -100,39 +103,42 @@ def _positive(text: str) -> int:
 
 
 def _detect(args: argparse.Namespace) -> int:
-    from throughball.cli.detect import detect
-    from throughball.settings import Settings, load_settings
+    from throughball.api.detection import detect_settings, video_files
+    from throughball.api.files import detect_to_file
+    from throughball.plumbing.progress import progress_display
 
-    settings = load_settings(args.settings) if args.settings else Settings()
-    if args.detector:
-        settings = settings.model_copy(
-            update={"detector": settings.detector.model_copy(update={"weights": args.detector})}
-        )
-    return detect(args.videos, args.out, settings)
+    settings, (files, strays) = detect_settings(args.settings, args.detector), video_files(args.videos)
+    if strays:
+        tell("info", f"Passed over {strays} of the files: not named like videos, or still downloading")
+    with progress_display() as progress:
+        return 0 if detect_to_file(files, args.out, settings, progress, tell) else 1
 
 
 def _run(args: argparse.Namespace) -> int:
-    from throughball.cli.run import run
-
-    return run(args.season, args.video, args.only, args.scenario, args.preset, retry=args.retry)
+    season = throughball.Season(args.season, args.preset)
+    season.run(videos=args.video, only=args.only, scenarios=args.scenario, retry=args.retry, tell=tell)
+    return 0
 
 
 def _status(args: argparse.Namespace) -> int:
-    from throughball.cli.status import status
-
-    return status(args.season, args.preset, as_json=args.json)
+    status = throughball.Season(args.season, args.preset).status()
+    print_status(status, as_json=args.json)
+    return int(status.has_failures)
 
 
 def _worker(args: argparse.Namespace) -> int:
-    from throughball.cli.worker import worker
+    from throughball.orchestration.servers import serve_as_worker
+    from throughball.season_folder import SeasonFolder
 
-    return worker(args.season, args.preset)
+    serve_as_worker(SeasonFolder(args.season, args.preset), tell)
+    return 0
 
 
 def _ui(args: argparse.Namespace) -> int:
-    from throughball.cli.ui import ui
+    from throughball.orchestration.servers import serve_ui
+    from throughball.season_folder import SeasonFolder
 
-    ui(args.season, args.host, args.port, args.preset)
+    serve_ui(SeasonFolder(args.season, args.preset), args.host, args.port, tell)
 
 
 def _review(args: argparse.Namespace) -> int:
@@ -149,6 +155,15 @@ def _train_detector(args: argparse.Namespace) -> int:
 
 
 def _demo(args: argparse.Namespace) -> int:
-    from throughball.cli.demo import demo
+    from throughball.demo.folder import prepare_folder
+    from throughball.demo.season import write_season
+    from throughball.plumbing.progress import progress_display
 
-    return demo(args.folder)
+    prepare_folder(args.folder)
+    tell(
+        "info", f"Rendering a season in {args.folder}. Afterwards, `throughball ui {args.folder}` shows it in Dagster."
+    )
+    with progress_display() as progress:
+        write_season(args.folder, progress)
+    throughball.Season(args.folder).run(tell=tell)
+    return 0

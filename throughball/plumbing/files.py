@@ -7,6 +7,7 @@ import errno
 import hashlib
 import os
 import shutil
+import stat
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from throughball.errors import InputError, UsageError
+from throughball.errors import InputError, UnreadableError, UsageError
 
 _OF_THE_FILE = {errno.ENOENT, errno.EACCES, errno.EPERM, errno.EISDIR, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG}
 
@@ -44,9 +45,16 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno in _OF_THE_FILE or isinstance(error, FileNotFoundError):
-            raise InputError(f"{path}: {error.strerror or 'No such file'}") from error
+        if is_missing_or_forbidden(error):
+            raise UnreadableError(f"{path}: {error.strerror or 'No such file'}") from error
+        if error.filename is None and str(path) not in str(error):
+            raise OSError(error.errno, error.strerror or str(error), str(path)) from error
         raise
+
+
+def is_missing_or_forbidden(error: OSError) -> bool:
+    """A bucket's refusal has no number and doesn't count: it is about the credentials, not one file."""
+    return error.errno in _OF_THE_FILE or isinstance(error, FileNotFoundError)
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
@@ -64,6 +72,9 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 
 def content_hash(path: Path) -> str:
+    with reading(path):
+        if not bucket_of(path) and not stat.S_ISREG(path.stat().st_mode):  # a pipe or a device might never end
+            raise InputError(f"{path}: not an ordinary file")
     with reading(path), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -73,9 +84,9 @@ def signature(path: Path) -> list[Any]:
     try:
         if bucket := bucket_of(path):
             return [(info := bucket.info(str(path)))["size"], info.get("ETag")]
-        return [(stat := path.stat()).st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+        return [(status := path.stat()).st_size, status.st_mtime_ns, status.st_ctime_ns]
     except OSError as error:
-        if error.errno in _OF_THE_FILE or isinstance(error, FileNotFoundError):
+        if is_missing_or_forbidden(error):
             return []
         raise
 
@@ -121,6 +132,29 @@ def move(source: Path, target: Path) -> None:
     else:
         target.parent.mkdir(parents=True, exist_ok=True)
         source.replace(target)
+
+
+def replace_files(staged: Path, folder: Path) -> None:
+    """Put the files of `staged` in place of their namesakes in `folder`, so that no reader sees old ones beside new.
+
+    If this is stopped half-way, calling it again finishes it.
+    """
+    if bucket_of(folder):  # a bucket can't rename a folder, so the old files all go before the new ones come
+        names = sorted(path.name for path in staged.iterdir())
+        for name in names:
+            (folder / name).unlink(missing_ok=True)
+        for name in names:
+            move(staged / name, folder / name)
+        return
+    old = staged.with_name(f"{staged.name}.old")
+    if folder.exists():
+        for other in folder.iterdir():
+            if not (staged / other.name).exists():
+                other.rename(staged / other.name)
+        shutil.rmtree(old, ignore_errors=True)
+        folder.rename(old)
+    staged.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -4,11 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from html import escape
+from importlib import import_module
 
 Progress = Callable[[str, float, float], None]
 """Called with a task's name, how much of it is done, and its total."""
 
 LOG_EVERY_S = 15
+_REDRAW_S = 0.25
 
 
 def silent(task: str, done: float, total: float) -> None:
@@ -36,10 +39,14 @@ def progress_lines(write: Callable[[str], object], every_s: float = LOG_EVERY_S)
 
 @contextmanager
 def progress_display() -> Iterator[Progress]:
-    """Bars on a terminal; lines when standard error goes anywhere else."""
+    """Bars on a terminal or in a notebook; lines when standard error goes anywhere else."""
     from rich import console, progress
 
     screen = console.Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    if screen.is_jupyter:
+        with _notebook_bars() as report_in_notebook:
+            yield report_in_notebook
+        return
     if not screen.is_terminal:
         yield progress_lines(screen.print)
         return
@@ -56,3 +63,24 @@ def progress_display() -> Iterator[Progress]:
                 bars.remove_task(tasks.pop(task))
 
         yield report
+
+
+@contextmanager
+def _notebook_bars() -> Iterator[Progress]:
+    """Plain HTML bars in the cell's output, which need no widget extension. They are cleared at the end."""
+    display = import_module("IPython.display").display
+    handle, tasks, drawn = display({"text/plain": ""}, raw=True, display_id=True), dict[str, float](), 0.0
+
+    def report(task: str, done: float, total: float) -> None:
+        nonlocal drawn
+        tasks[task] = done / total if total else 1
+        if time.monotonic() - drawn >= _REDRAW_S:
+            shares, drawn = [(name, share) for name, share in tasks.items() if share < 1], time.monotonic()
+            bars = (f'<progress value="{share:.3f}"></progress> {share:.0%} {escape(name)}' for name, share in shares)
+            lines = (f"{name}: {share:.0%}" for name, share in shares)
+            handle.update({"text/html": "<br>".join(bars), "text/plain": "\n".join(lines)}, raw=True)
+
+    try:
+        yield report
+    finally:
+        handle.update({"text/plain": ""}, raw=True)

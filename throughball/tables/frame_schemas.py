@@ -12,6 +12,7 @@ FRAMES = Table(
         *PER_FRAME,
         Column("picture_s", SECONDS, "When the sampled picture is shown."),
         Column("until_s", SECONDS, "The next frame's time, or the video's end."),
+        Column("player_offset_s", SECONDS, "The time that a video player shows at the tables' time 0."),
         Column("width_px", COUNT, "The picture's width as displayed."),
         Column("height_px", COUNT, "The picture's height as displayed."),
         CAMERA_SHOT,

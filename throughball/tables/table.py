@@ -29,9 +29,16 @@ class Table:
     columns: tuple[Column, ...]
     format_version: int = 1
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     @cached_property
     def schema(self) -> pa.Schema:
         return pa.schema([(column.name, column.type) for column in self.columns])
+
+    @cached_property
+    def column_types(self) -> list[tuple[str, str]]:
+        return [(column.name, str(column.type)) for column in self.columns]
 
     def build(self, **values: Any) -> pa.Table:
         """Rows from columns. A single value is repeated, NaN becomes null, and a column left out is all null."""
@@ -43,6 +50,13 @@ class Table:
     def from_frame(self, frame: "pd.DataFrame") -> pa.Table:
         """Rows from those of a data frame's columns that the table has."""
         return self.build(**{name: frame[name] for name in self.schema.names if name in frame})
+
+    def conform(self, rows: pa.Table) -> pa.Table:
+        """Rows that an earlier release stored, with nulls in the columns that have been added since."""
+        if rows.schema.equals(self.schema):
+            return rows
+        columns = [rows[c.name] if c.name in rows.column_names else pa.nulls(len(rows), c.type) for c in self.columns]
+        return pa.table(columns, schema=self.schema).replace_schema_metadata(rows.schema.metadata)
 
     def empty(self) -> pa.Table:
         return self.schema.empty_table()

@@ -13,6 +13,7 @@ VIDEOS = Table(
         Column("status", TEXT, "`done` or `failed`."),
         Column("error", TEXT, "Why it failed."),
         Column("duration_s", SECONDS, "How long its picture plays."),
+        Column("player_offset_s", SECONDS, "Add it to the tables' times to get those that a video player shows."),
         Column("width_px", COUNT, "Its width as displayed."),
         Column("height_px", COUNT, "Its height as displayed."),
         Column("match_id", TEXT, "The match that it shows, from sync or from the settings."),

@@ -1,0 +1,1 @@
+"""The pipeline, declared without Dagster. docs/architecture.md shows how to add a step."""

@@ -1,0 +1,62 @@
+"""`detections`: the ball candidates and the players in each frame, with the colours of the players' kits."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from throughball.features.video.picture import FPS
+from throughball.settings import Settings
+from throughball.steps.analyses import FrameAnalysis
+from throughball.steps.feature_settings import detector_settings
+from throughball.tables.frame_schemas import DETECTIONS
+
+if TYPE_CHECKING:
+    from throughball.features.video.frames import Arrays
+    from throughball.features.video.one_decode import Analyser, Frame
+
+_STEPS_A_PIXEL = 16  # finer than any detector, and such numbers compress well
+
+
+def _load(settings: Settings) -> "Analyser":
+    from throughball.features.geometry.detections import NOTHING
+    from throughball.features.geometry.kits import kit_colours
+    from throughball.features.video.pitch_view import LEAST_GRASS
+    from throughball.models.detector.interface import load_detector
+
+    detector = load_detector(settings)
+
+    def detect(frame: "Frame") -> "Arrays":
+        has_pitch = frame.view.grass_share >= LEAST_GRASS / 2 or not settings.passes.wide_only
+        found = detector(frame.pixels) if has_pitch else NOTHING
+        no_colours = np.zeros((len(found.balls), 2), np.int32)
+        return {
+            "box": np.concatenate([found.balls, found.players]),
+            "is_ball": np.repeat([True, False], [len(found.balls), len(found.players)]),
+            "colours": np.concatenate([no_colours, kit_colours(frame.pixels, found.players)]),
+        }
+
+    return detect
+
+
+def _rows(frames: pa.Table, found: "Arrays") -> pa.Table:
+    from throughball.features.video.frames import display_scale
+
+    displayed = found["box"][:, :4] * np.tile(display_scale(frames), 2).astype(np.float32)
+    x, y, width, height = np.rint(displayed * _STEPS_A_PIXEL).T / _STEPS_A_PIXEL
+    return DETECTIONS.build(
+        video=frames["video"][0].as_py(),
+        frame=found["frame"],
+        time_s=found["frame"] / FPS,
+        kind=pa.array(["player", "ball"]).take(found["is_ball"].astype(np.int8)),
+        x_px=x,
+        y_px=y,
+        width_px=width,
+        height_px=height,
+        confidence=found["box"][:, 4],
+        shirt_rgb=pa.array(found["colours"][:, 0], mask=found["is_ball"]),
+        shorts_rgb=pa.array(found["colours"][:, 1], mask=found["is_ball"]),
+    )
+
+
+ANALYSIS = FrameAnalysis(DETECTIONS, 1, _load, _rows, detector_settings)
