@@ -1,29 +1,33 @@
-"""Passes and shots as clips for video tools: Sportscode XML and WebVTT."""
+"""Passes and shots as clips for video tools: Sportscode XML and WebVTT. Their times are written as they are given."""
 
 import html
 import re
-from typing import Any
 from xml.etree import ElementTree
 
+from throughball.reports.exports.timeline import Row
 from throughball.settings import ExportSettings
 
-Row = dict[str, Any]
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _UNKNOWN_LENGTH_S = 1.0
+SHORTEST_LABEL_S = 0.4
+"""A subtitle or a label stays this long at least, so that it can be read."""
 _SEQUENCE_GAP_S = 6.0
 _COLOURS = ((0, 29298, 45746), (54741, 24158, 0), (0, 40606, 29555), (52428, 31097, 42919))  # 16 bits a channel
 
 
 def sportscode_xml(passes: list[Row], shots: list[Row], duration_s: float, settings: ExportSettings) -> bytes:
-    """A timeline row for each team's passes, its shots, and on request its passing sequences."""
+    """Return a timeline with a row for each team's passes, its shots, and on request its passing sequences."""
     clips = [
         (f"{_team(row)} {name}", row["start_s"], _end_s(row), _labels(row))
         for name, rows in (("passes", passes), ("shots", shots))
         for row in rows
     ]
-    for run in _sequences(passes) if settings.sequence_passes else []:
-        if len(run) >= (settings.sequence_passes or 0):
-            clips.append((f"{_team(run[0])} sequences", run[0]["start_s"], _end_s(run[-1]), {"Passes": len(run)}))
+    if settings.sequence_passes:
+        clips += [
+            (f"{_team(run[0])} sequences", run[0]["start_s"], _end_s(run[-1]), {"Passes": len(run)})
+            for run in _sequences(passes)
+            if len(run) >= settings.sequence_passes
+        ]
     root = ElementTree.Element("file")
     instances, rows = ElementTree.SubElement(root, "ALL_INSTANCES"), ElementTree.SubElement(root, "ROWS")
     for number, (code, start_s, end_s, labels) in enumerate(sorted(clips, key=lambda clip: clip[1]), 1):
@@ -41,14 +45,20 @@ def sportscode_xml(passes: list[Row], shots: list[Row], duration_s: float, setti
 
 
 def web_vtt(passes: list[Row], shots: list[Row]) -> bytes:
+    """Return a subtitle for each pass and shot."""
     cues = ["WEBVTT\n"]
-    for name, row in sorted(
-        [("Pass", row) for row in passes] + [("Shot", row) for row in shots], key=lambda cue: cue[1]["start_s"]
-    ):
+    for name, row in in_order(passes, shots):
         details = [row["team"] or row["kit"], row["player"], "incomplete" if row.get("completed") is False else None]
         text = html.escape(" ".join(" · ".join([name, *filter(None, details)]).split()), quote=False)
-        cues.append(f"{_clock(row['start_s'])} --> {_clock(max(_end_s(row), row['start_s'] + 0.4))}\n{text}\n")
+        end_s = max(_end_s(row), row["start_s"] + SHORTEST_LABEL_S)
+        cues.append(f"{_clock(row['start_s'])} --> {_clock(end_s)}\n{text}\n")
     return "\n".join(cues).encode()
+
+
+def in_order(passes: list[Row], shots: list[Row]) -> list[tuple[str, Row]]:
+    """Return the passes and shots in the order of their starts, each after the word `Pass` or `Shot`."""
+    named = [("Pass", row) for row in passes] + [("Shot", row) for row in shots]
+    return sorted(named, key=lambda pair: pair[1]["start_s"])
 
 
 def _team(row: Row) -> str:
@@ -66,7 +76,7 @@ def _labels(row: Row) -> dict[str, object]:
 
 
 def _sequences(passes: list[Row]) -> list[list[Row]]:
-    """Passes in a row by one known team, until one fails or play pauses."""
+    """Group the passes that one known team plays in a row, until one fails or play pauses."""
     runs: list[list[Row]] = []
     for row in passes:
         last = runs[-1][-1] if runs else None
