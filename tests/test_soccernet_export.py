@@ -78,7 +78,7 @@ def test_redoing_or_removing_a_half_leaves_the_other(root):
     assert spotted(root) == [("1", 12)]
     assert exported_files.is_whole(video(root, "1_720p"))
     retire(video(root, "1_720p"))
-    assert not game_file(root).exists()
+    assert not game_file(root).parent.exists()
 
 
 def test_a_half_that_can_no_longer_be_read_leaves_the_file(root):

@@ -38,7 +38,7 @@ _LUMA_SHARES = {
     Matrix.SMPTE240M: (0.212, 0.087),
     Matrix.BT2020: (0.2627, 0.0593),
 }
-_RGB_TO_YCGCO = np.array([[1, 2, 1], [-1, 2, -1], [2, 0, -2]]) / 4
+_RGB_TO_YCGCO: NDArray[np.float64] = np.array([[1, 2, 1], [-1, 2, -1], [2, 0, -2]]) / 4
 _RGB_TO_LMS = np.array([[1688, 2146, 262], [683, 2951, 462], [99, 309, 3688]]) / 4096
 _LMS_TO_ICTCP: dict[int, NDArray[np.float64]] = {
     ColorTrc.SMPTE2084: np.array([[2048, 2048, 0], [6610, -13613, 7003], [17933, -17390, -543]]) / 4096,
@@ -91,7 +91,7 @@ class RgbConverter:
         light = _light(np.asarray(planes, np.uint16), matrix, transfer, primaries)
         if transfer in _HDR_TRANSFERS:
             light = _tone_mapped(light)
-        return _sdr_levels().take((light.clip(0, 1) * _TOP_LEVEL).astype(np.uint16))
+        return np.asarray(_sdr_levels().take((light.clip(0, 1) * _TOP_LEVEL).astype(np.uint16)), np.uint8)
 
 
 def _matrix_of(picture: av.VideoFrame) -> Matrix:
@@ -173,7 +173,7 @@ def _light_of_levels(transfer: int) -> NDArray[np.float32]:
         light = scene**_HLG_SYSTEM_GAMMA * _HLG_PEAK_NITS / _HDR_WHITE_NITS
     else:
         light = signal**_SDR_GAMMA
-    return light.astype(np.float32)
+    return np.asarray(light, np.float32)
 
 
 @cache

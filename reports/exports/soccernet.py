@@ -1,12 +1,13 @@
 """SoccerNet's results_spotting.json: the start of each pass and shot, in one file for a game's two halves."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 import msgspec
 
-from throughball.plumbing.files import write_atomically
+from throughball.plumbing.files import bucket_of, write_atomically
 from throughball.reports.exports.clips import in_order
 from throughball.reports.exports.timeline import Row
 
@@ -97,13 +98,16 @@ def write_results(path: Path, results: Results) -> None:
 
 
 def remove_video(path: Path, key: str) -> None:
-    """Take a video's half out of a game's file, and delete the file if no other half is left."""
+    """Take a video's half out of a game's file, and delete the file and its folder if no other half is left."""
     results = read_results(path)
     rest = _without(results, {half for half, source in results.sources.items() if source.video == key})
     if rest.sources:
         write_results(path, rest)
-    else:
-        path.unlink(missing_ok=True)
+        return
+    path.unlink(missing_ok=True)
+    if not bucket_of(path):
+        with suppress(OSError):  # the folder may hold other games, or be gone
+            path.parent.rmdir()
 
 
 def _without(results: Results, halves: set[str]) -> Results:
