@@ -12,7 +12,6 @@ from throughball.steps.experiment import Experiment
 from throughball.steps.pages import BALL_REPORT, PAGES
 from throughball.steps.step import Folder
 from throughball.tables.event_schemas import EVENTS
-from throughball.tables.label_schemas import PERIODS
 from throughball.tables.pass_schemas import PASSES
 from throughball.tables.table import Table
 
@@ -88,6 +87,6 @@ def _group(name: str) -> str:
         return "ball"
     if table in tables_of(Experiment):
         return "models"
-    if PASSES.name in lineage or PASSES in MADE_BY.get(table or EVENTS, MADE_BY[PERIODS]).outputs:
+    if PASSES.name in lineage or table in MADE_BY[PASSES].outputs:
         return "results"
     return "labels" if lineage & {FILES["events"][0], FILES["annotations"][0]} else "video"

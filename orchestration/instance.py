@@ -5,7 +5,7 @@ import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,10 @@ HISTORY_ERRORS = (sqlite3.Error, sqlalchemy.exc.DBAPIError)
 """What Dagster lets through when its own databases fail."""
 _BROKER, _DATABASE = "THROUGHBALL_BROKER", "THROUGHBALL_DATABASE"
 _DATABASE_FOLDERS = ("history", "schedules")
+# Two entries from Dagster's reference for dagster.yaml. By default it would make a database for each run,
+# and start four processes to capture what the run prints.
+_ONE_EVENT_LOG = {"module": "dagster._core.storage.event_log", "class": "ConsolidatedSqliteEventLogStorage"}
+_NO_COMPUTE_LOGS = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 
 
@@ -44,6 +48,15 @@ def open_instance(season: SeasonFolder) -> dg.DagsterInstance:
         instance = dg.DagsterInstance.from_config(str(home))
         (home / "ready").touch()
     return instance
+
+
+@contextmanager
+def history_held_open(season: SeasonFolder) -> Iterator[None]:
+    """Dagster connects anew for each of a run's 500 questions, and SQLite tidies up whenever the last one closes."""
+    with ExitStack() as connections:
+        for file in (dagster_home(season) / "history").glob("*.db"):
+            connections.enter_context(closing(sqlite3.connect(file))).execute("pragma schema_version").fetchall()
+        yield
 
 
 def discard_if_damaged(season: SeasonFolder, error: BaseException) -> str | None:
@@ -112,21 +125,11 @@ def _config(season: SeasonFolder, home: Path) -> dict[str, Any]:
         "concurrency": {
             "runs": {"max_concurrent_runs": cluster.workers if cluster else season.settings.inference.parallel_runs}
         },
-        # Steps write to the event log. Capturing their output too would start four processes for each run.
-        # This is the entry that Dagster's reference for dagster.yaml gives.
-        "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+        "compute_logs": _NO_COMPUTE_LOGS,
         "retention": {"sensor": {"purge_after_days": {"skipped": 1}}},
     }
     if cluster is None:
-        if os.environ.get("CONS"):
-            return config | {
-                "event_log_storage": {
-                    "module": "dagster._core.storage.event_log",
-                    "class": "ConsolidatedSqliteEventLogStorage",
-                    "config": {"base_dir": str(home / "history")},
-                }
-            }
-        return config
+        return config | {"event_log_storage": _ONE_EVENT_LOG | {"config": {"base_dir": str(home / "history")}}}
     if not (find_spec("dagster_celery") and find_spec("dagster_postgres")):
         raise UsageError("The cluster settings need `pip install 'throughball[cluster]'`")
     celery = {

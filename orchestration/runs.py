@@ -17,6 +17,7 @@ from throughball.orchestration.instance import (
     add_partitions,
     cluster_environment,
     discard_if_damaged,
+    history_held_open,
     open_instance,
 )
 from throughball.orchestration.jobs import LiveSeason
@@ -68,5 +69,6 @@ class DagsterRuns:
         fail_killed_runs(season, instance, owns_instance=True)
         if season.settings.cluster:
             return instance, ClusterEngine(season, instance)
+        self.cleanup.enter_context(history_held_open(season))
         resource = LiveSeason(folder=str(season.root), is_paper_preset=season.preset == "paper", display=self.progress)
         return instance, LocalEngine(resource, instance, season.settings.inference.parallel_runs)
