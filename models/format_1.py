@@ -6,6 +6,8 @@ Everything here is a record of that release. It must not change when the bundled
 import re
 from typing import Any
 
+import msgspec
+
 from throughball.models.networks.graph import Weights
 
 Facts = dict[str, Any]
@@ -50,6 +52,42 @@ _PATCH_NETWORK = (
     ("patch6", "conv", ["patch5"], 64, 6, 1, 0, True),
     ("is_ball", "conv", ["patch6"], 1, 1, 1, 0, False),
 )
+FEATURES = (
+    "arriving_y", "arriving_length", "leaving_y", "leaving_length", "acceleration_y", "acceleration_length", "pan_y",
+    "pan_length", "ball_seen", "ball_known", "ball_log_odds", "speed_gain", "speed", "on_screen_y", "body_size",
+    "to_nearest_body", "players_in_view", "players_ahead", "furthest_ahead", "players_close", "miss_of_odd_player",
+    "miss_of_outfield_player", "players_extent", "players_centre_y", "players_centre_length", "odd1_present", "odd1_y",
+    "odd1_length", "odd2_present", "odd2_y", "odd2_length", "nearest1_present", "nearest1_in_a_kit", "nearest1_y",
+    "nearest1_length", "nearest1_run_y", "nearest1_run_length", "nearest2_present", "nearest2_in_a_kit", "nearest2_y",
+    "nearest2_length", "nearest2_run_y", "nearest2_run_length", "nearest3_present", "nearest3_in_a_kit", "nearest3_y",
+    "nearest3_length", "nearest3_run_y", "nearest3_run_length", "far_ahead_run_y", "far_ahead_run_length", "below_edge",
+    "stand_share", "below_edge_near", "below_edge_far", "stand_thirds", "stand_corners", "edge_ahead", "arriving_x",
+    "leaving_x", "acceleration_x", "pan_x", "on_screen_x", "players_extent_x", "players_centre_x", "odd1_x", "odd2_x",
+    "nearest1_x", "nearest1_run_x", "nearest2_x", "nearest2_run_x", "nearest3_x", "nearest3_run_x", "far_ahead_run_x",
+    "below_edge_near_x", "below_edge_far_x", "stand_thirds_x", "stand_corners_x", "kit_lean_x", "kit_last_players_x",
+    "kit_at_ball", "kit_lean_y", "kit_last_players_y", "kit_of_nearest1", "kit_of_nearest2", "kit_of_nearest3",
+)  # fmt: skip
+_HEADS = ("kick", "in_pass", "arrival", "shot", "in_shot", "first_kit", "completed")
+_CLASSIFIERS = {
+    "passnet": ("PassNet", "sequence", ("embeddings", "object_positions")),
+    "resbi": ("ResBi", "sequence", ("embeddings",)),
+    "trajectory": ("Trajectory", "trajectory", ("trajectory",)),
+    "trajectory_tuned": ("Tuned", "trajectory", ("trajectory",)),
+    "trajectory_embeddings": ("Tuned + ResNet", "trajectory", ("trajectory", "embeddings")),
+    "random": ("Random", "baseline", ()),
+    "most_frequent": ("Most", "baseline", ()),
+    "least_frequent": ("Least", "baseline", ()),
+}
+_IMAGENET_HASH = "694f673df652"
+
+
+class _Classifier(msgspec.Struct):
+    model: str
+    window: int
+    stride: int
+    threshold: float
+    min_confidence: float
+    features: dict[str, str]
 
 
 def migrate(kind: str, weights: Weights, facts: Facts) -> tuple[Weights, Facts]:
@@ -59,6 +97,11 @@ def migrate(kind: str, weights: Weights, facts: Facts) -> tuple[Weights, Facts]:
             return _renamed(weights, {r"^look(\d)": r"refiner\1"}), facts | _detector()
         case "ball recogniser":
             return weights, facts | {"network": _graph(_PATCH_NETWORK, "is_ball")}
+        case "trajectory":
+            weights, model = _trajectory_model(weights, len(FEATURES))
+            return weights, facts | {"name": "bundled-6a4e67d2", "model": model, "features": FEATURES}
+        case "classifier":
+            return _classifier(weights, msgspec.convert(facts, _Classifier))
     return weights, facts
 
 
@@ -75,6 +118,52 @@ def _detector() -> Facts:
         "player_floor_logit": -0.4,
     }
     return {"architecture": architecture, "calibration": {"slope": 1.19, "offset": -2.26}}
+
+
+def _classifier(weights: Weights, old: _Classifier) -> tuple[Weights, Facts]:
+    if old.model not in _CLASSIFIERS:
+        raise ValueError(f"release 0.1.0 had no model named {old.model}")
+    title, family, inputs = _CLASSIFIERS[old.model]
+    architecture = {"name": old.model, "title": title, "family": family, "inputs": inputs, "window": old.window}
+    model = None
+    if family == "trajectory":
+        architecture |= {"features": FEATURES, "embedding_scale": 0.03}
+        weights, model = _trajectory_model(weights, len(FEATURES) + 512 * inputs.count("embeddings"))
+    elif family == "sequence":
+        weights, model = _sequence_model(weights, 512 + 24 * inputs.count("object_positions"), old)
+    # It noted the detector, the tracker and the precision too, none of which changes what an input means.
+    source = old.features.get("embeddings", "").partition(" at ")[0].replace(_IMAGENET_HASH, "ImageNet")
+    return weights, {
+        "architecture": architecture,
+        "model": model,
+        "threshold": old.threshold,
+        "min_confidence": old.min_confidence,
+        "embeddings": source or None,
+    }
+
+
+def _trajectory_model(weights: Weights, inputs: int) -> tuple[Weights, Facts]:
+    layers = [
+        {"name": "embed", "op": "dense", "width": 128, "relu": True},
+        {"name": "lstm1", "op": "lstm", "width": 128},
+        {"name": "lstm2", "op": "lstm", "width": 128, "dropout": 0.1},
+        {"name": "head", "op": "dense", "width": 7},
+    ]
+    network = {"inputs": inputs, "layers": layers, "members": 3}
+    model = {"network": network, "heads": _HEADS, "window": 56, "stride": 28, "tapered": True, "confidence_power": 0.8}
+    return _renamed(weights, {r"lstm\.(.*)_l0": r"lstm1.\1_l0", r"lstm\.(.*)_l1": r"lstm2.\1_l0"}), model
+
+
+def _sequence_model(weights: Weights, inputs: int, old: _Classifier) -> tuple[Weights, Facts]:
+    hidden = weights["dense.1.bias"].size if "dense.1.bias" in weights else 0
+    layers = [
+        {"name": "lstm", "op": "lstm", "width": hidden},
+        {"name": "hidden", "op": "dense", "width": hidden, "relu": True, "dropout": 0.5},
+        {"name": "head", "op": "dense", "width": 1, "dropout": 0.5},
+    ]
+    network = {"inputs": inputs, "layers": layers}
+    model = {"network": network, "heads": ["in_pass"], "window": old.window, "stride": old.stride}
+    return _renamed(weights, {r"^dense\.1": "hidden", r"^dense\.4": "head", "^": "members.0."}), model
 
 
 def _graph(rows: tuple[tuple[Any, ...], ...], *outputs: str) -> Facts:

@@ -11,13 +11,19 @@ from throughball.features.video.picture import Pyramid
 from throughball.models.networks.graph import INPUT, Graph, Weights, fold_batch_norm
 from throughball.models.networks.runtime import Runner, runner
 from throughball.models.networks.shapes import check_array
-from throughball.models.weights_file import RESNET18_RANGES, check_finite, checking, load_weights, read_tensors
+from throughball.models.weights_file import (
+    RESNET18_RANGES,
+    RESNET18_SHA256,
+    check_finite,
+    checking,
+    load_weights,
+    read_tensors,
+)
 from throughball.plumbing.files import content_hash
 from throughball.settings import Settings
 
 REPOSITORY = "timm/resnet18.tv_in1k"
 REVISION = "bbd144b3e5565108aad885f145491d11bc6ce807"
-SHA256 = "694f673df6520a3158624e8a89af086f59923ee4cd7436fe5bc3bc71d295ad81"
 FRAME_SIZE = (352, 240)
 _FILE = "model.safetensors"
 
@@ -47,7 +53,7 @@ def imagenet_file() -> Path:
             f"Can't download ResNet18's weights ({error}). Copy {_FILE} from "
             f"huggingface.co/{REPOSITORY} to this machine and name it in the setting embeddings.weights."
         ) from error
-    if content_hash(path) != SHA256:
+    if content_hash(path) != RESNET18_SHA256:
         raise ThroughballError(
             f"{path.resolve()}: not the weights of {REPOSITORY} that this release was made for. "
             "Delete that file, and it will be downloaded again."

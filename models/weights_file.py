@@ -4,6 +4,8 @@ A description holds all that is needed to run the weights: the layers, the calib
 So a file keeps its meaning whatever becomes of the bundled models.
 """
 
+import hashlib
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +29,8 @@ BUNDLED = Path(__file__).parent / "weights"
 DETECTOR = BUNDLED / "detector.safetensors"
 TRAJECTORY = BUNDLED / "trajectory.safetensors"
 RESNET18_RANGES = BUNDLED / "resnet18_ranges.safetensors"
+RESNET18_SHA256 = "694f673df6520a3158624e8a89af086f59923ee4cd7436fe5bc3bc71d295ad81"
+"""Of the ImageNet weights, which are downloaded."""
 _HEADER_KEY = "throughball"
 
 Description = TypeVar("Description")
@@ -53,9 +57,17 @@ def model_file(folder: Path, version: str) -> Path:
 
 def save_weights(path: Path, kind: str, weights: Weights, **facts: Any) -> None:
     """Write a model file. `facts` describe it, and may hold dataclasses, such as a `Graph`."""
-    header = msgspec.json.encode({"kind": kind, "format_version": FORMAT_VERSION, **facts}).decode()
+    header = json.dumps({"kind": kind, "format_version": FORMAT_VERSION, **msgspec.to_builtins(facts)})
     arrays = {name: np.ascontiguousarray(values) for name, values in weights.items()}
     write_atomically(path, save(arrays, {_HEADER_KEY: header}))
+
+
+def weights_hash(weights: Weights) -> str:
+    """Return a hash that changes with any of the arrays."""
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(name.encode() + weights[name].tobytes())
+    return digest.hexdigest()
 
 
 def load_weights(path: Path, kind: str) -> tuple[Weights, dict[str, Any]]:
@@ -65,7 +77,7 @@ def load_weights(path: Path, kind: str) -> tuple[Weights, dict[str, Any]]:
     with checking(path):
         if len(header) > MAX_DESCRIPTION_CHARACTERS:
             raise ValueError(f"its description is longer than the limit of {MAX_DESCRIPTION_CHARACTERS:,} characters")
-        facts = msgspec.json.decode(header, type=dict[str, Any])
+        facts = json.loads(header)
         stamp = msgspec.convert(facts, _Stamp)
         if stamp.kind != kind:
             raise UsageError(f"{path}: expected a Throughball {kind} file, got {stamp.kind:.40}")

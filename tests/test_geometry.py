@@ -1,16 +1,29 @@
+import json
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from throughball.features.geometry.ball_track import track_ball
+from throughball.features.geometry.ball_track import BallTrack, track_ball
 from throughball.features.geometry.camera import CameraPath
+from throughball.features.geometry.kit_table import fit_kits, kits_table, stored_kits
 from throughball.features.geometry.object_positions import object_position_vectors
 from throughball.features.geometry.scene import NOWHERE, Scene
-from throughball.features.geometry.trajectory import FEATURES, trajectory_features
+from throughball.features.geometry.trajectory import (
+    as_matrix,
+    feature_names,
+    kit_swap_signs,
+    mirror_signs,
+    trajectory_features,
+)
 from throughball.features.video.camera_motion import estimate_motion
 from throughball.features.video.picture import Pyramid
+from throughball.tables.frame_schemas import DETECTIONS, FRAMES
 
 SIZE = 1280 + 720j
 
@@ -64,6 +77,10 @@ def test_a_still_thing_does_not_steal_the_track_from_a_weaker_ball(distractor):
     assert track.places == pytest.approx(path)
 
 
+def features_of(scene, lateness=0.0):
+    return as_matrix(trajectory_features(scene, track_ball(scene), lateness), feature_names())
+
+
 def random_scene(seed, frames, zoom=1.0):
     rng = np.random.default_rng(seed)
 
@@ -79,15 +96,67 @@ def test_a_seen_ball_is_always_a_candidate_and_features_are_finite(seed, frames)
     scene = random_scene(seed, frames)
     track = track_ball(scene)
     assert (np.abs(scene.balls - track.places[:, None]) < 1e-6).any(axis=1)[track.seen].all()
-    features = trajectory_features(scene, track)
-    assert features.shape == (frames, FEATURES)
+    features = as_matrix(trajectory_features(scene, track), feature_names())
+    assert len(features) == frames
     assert np.isfinite(features).all()
 
 
 @given(st.integers(0, 10**6))
 def test_features_do_not_depend_on_resolution(seed):
     small, large = random_scene(seed, 15, 0.5), random_scene(seed, 15, 2.0)
-    assert np.allclose(*(trajectory_features(scene, track_ball(scene)) for scene in (small, large)), atol=1e-4)
+    assert np.allclose(*(features_of(scene) for scene in (small, large)), atol=1e-4)
+
+
+def crowded_play(seed, frames=40):
+    """A scene with kits, a stand and a pan, and a track through it that has gaps."""
+    rng = np.random.RandomState(seed)  # its stream never changes
+
+    def walk(count, step_px):
+        start = rng.rand(count, 2) * [900, 400] + 200
+        return (start + rng.normal(0, step_px, (frames, count, 2)).cumsum(axis=0)) @ [1, 1j]
+
+    feet = np.where(rng.rand(frames, 12) < 0.8, walk(12, 8), NOWHERE)
+    heights, sides = np.where(np.isfinite(feet), 30 + feet.imag / 15, np.nan), rng.uniform(-0.6, 0.6, feet.shape)
+    camera = CameraPath.from_steps(np.ones(frames, complex), rng.normal(0, 6, (frames, 2)) @ [1, 1j])
+    ball = np.where(np.arange(frames) % 17 < 14, walk(1, 25)[:, 0], NOWHERE)
+    scores = np.where(np.isfinite(ball) & (rng.rand(frames) < 0.8), rng.rand(frames), np.nan)
+    scene = Scene(SIZE, camera, ball[:, None], scores[:, None], feet, heights, sides, rng.rand(frames, 9) * 0.3)
+    return scene, BallTrack(ball, scores)
+
+
+@given(st.integers(0, 10**6))
+def test_a_features_name_says_what_a_mirror_and_swapped_kits_do_to_it(seed):
+    def mirror(places):
+        return SIZE.real - places.conj()
+
+    (scene, track), names = crowded_play(seed), feature_names()
+    camera = CameraPath(scene.camera.scale, -scene.camera.shift.conj())
+    mirrored = replace(scene, camera=camera, feet=mirror(scene.feet), grass_top=scene.grass_top[:, ::-1])
+    plain = as_matrix(trajectory_features(scene, track), names)
+    turned = as_matrix(trajectory_features(mirrored, replace(track, places=mirror(track.places))), names)
+    swapped = as_matrix(trajectory_features(replace(scene, sides=-scene.sides), track), names)
+    assert np.median(np.abs(turned - plain * mirror_signs(names)), axis=0).max() < 1e-3
+    assert swapped == pytest.approx(plain * kit_swap_signs(names))
+
+
+def test_no_feature_is_dropped_or_changes_its_meaning():
+    """Users' models read features by name. Add a line for a new feature, and never change one."""
+    known = json.loads((Path(__file__).parent / "feature_sums.json").read_text())
+    features = trajectory_features(*crowded_play(0))
+    sums = {name: float(values @ np.linspace(1, 2, len(values))) for name, values in features.items()}
+    assert sums == pytest.approx(known, abs=1e-4)
+
+
+def test_the_stored_kits_are_the_fitted_ones_and_none_are_guessed():
+    frames = FRAMES.build(video="a", frame=np.arange(20), camera_shot=np.arange(20) // 10, view="wide")
+    colours = np.tile([0xC81E1E, 0xF0F0F0], 100)
+    players = partial(DETECTIONS.build, frame=np.arange(200) // 10, kind="player", shorts_rgb=0x202020)
+    kits = fit_kits(frames, players(shirt_rgb=colours))
+    rows = kits_table(frames, kits)
+    assert rows["kit"].to_pylist() == ["red", "white"] * 2
+    assert rows["shirt_rgb"].to_pylist() == colours[:4].tolist()
+    np.testing.assert_equal(*([vars(own) for own in each.values()] for each in (stored_kits(rows), kits)))
+    assert stored_kits(kits_table(frames, fit_kits(frames, players(shirt_rgb=0xC81E1E)))) == {}
 
 
 def texture(seed):
@@ -114,9 +183,8 @@ def test_another_picture_is_a_cut_and_a_blank_one_is_not():
 def test_unevenly_spaced_pictures_do_not_look_like_touches():
     lateness = np.r_[0, np.tile([0.4, 0.0, 0.1], 6), 0]
     even, uneven = (scene_of([[(100 + 300j + 40 * t, 0.9)] for t in np.arange(20) + late]) for late in (0, lateness))
-    motion = slice(3, 14)
-    corrected = trajectory_features(uneven, track_ball(uneven), lateness)[:, motion]
-    assert corrected == pytest.approx(trajectory_features(even, track_ball(even))[:, motion], abs=1e-4)
+    motion = [name.startswith(("arriving", "leaving", "acceleration", "speed")) for name in feature_names()]
+    assert features_of(uneven, lateness)[:-2, motion] == pytest.approx(features_of(even)[:-2, motion], abs=1e-4)
 
 
 def thumbnail(picture):

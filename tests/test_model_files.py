@@ -1,65 +1,25 @@
 """Model files are users' input: they describe themselves, and a damaged one gets a clear error."""
 
-import json
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from model_files import another_detector, random_weights, with_one_fault
 from safetensors import torch as torch_files
 from safetensors.numpy import save_file
 
 from throughball.errors import ThroughballError, UsageError
 from throughball.models import resnet18, weights_file
-from throughball.models.detector.architecture import ARCHITECTURE
-from throughball.models.detector.heat_map import Calibration, HeatMapDetector, HeatMapModel
+from throughball.models.detector.heat_map import HeatMapDetector, HeatMapModel
 from throughball.models.networks.graph import INPUT, Graph
 from throughball.models.networks.shapes import output_shapes
 from throughball.models.weights_file import DETECTOR, TRAJECTORY, load_weights, read_tensors
 from throughball.settings import Inference
 
 PICTURE = np.random.default_rng(0).integers(0, 255, (32, 48, 3), np.uint8)
-ODD_VALUES = [None, -1, 0, 1, 2, 10**6, 10**30, 1e300, 0.5, "", "pixels", "add", True, [], {}, [0], ["x"]]
-
-
-def random_weights(*graphs):
-    rng, weights = np.random.default_rng(0), {}
-    for graph in graphs:
-        for layer in (layer for layer in graph.layers if layer.op == "conv"):
-            shape = graph.channels[layer.name], graph.channels[layer.inputs[0]], layer.kernel, layer.kernel
-            weights[f"{layer.name}.weight"] = rng.normal(0, 0.1, shape).astype(np.float32)
-            weights[f"{layer.name}.bias"] = np.zeros(shape[0], np.float32)
-    return weights
-
-
-def another_detector():
-    """Unlike the bundled one in layers, strides and patches."""
-    search, refiner = Graph(), Graph()
-    x = search.conv("stem", INPUT, 4, 8, 8, padding=0)
-    search.outputs = (search.conv("b", x, 1, 1, relu=False), search.conv("p", search.max_pool(x), 5, 1, relu=False))
-    refiner.outputs = (refiner.conv("v", refiner.mean_pool(refiner.conv("r", INPUT, 4)), 3, 1, relu=False),)
-    unlike = {"ball_stride": 8, "player_stride": 16, "patch_px": 16, "candidates": 3}
-    architecture = replace(ARCHITECTURE, search=search, refiner=refiner, **unlike)
-    return HeatMapModel(architecture, Calibration(0.5, 1.0), random_weights(search, refiner))
-
-
-def with_one_fault(data, path):
-    """Rewrite a model file with one value of its description replaced or left out."""
-    weights, metadata = read_tensors(path)
-    holder = facts = json.loads(metadata["throughball"])
-    while True:
-        key = data.draw(st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder))))
-        if not (holder[key] and isinstance(holder[key], dict | list) and data.draw(st.integers(0, 5))):
-            break
-        holder = holder[key]
-    if data.draw(st.integers(0, 5)):
-        holder[key] = data.draw(st.sampled_from(ODD_VALUES))
-    else:
-        del holder[key]
-    save_file(weights, path, {"throughball": json.dumps(facts)})
 
 
 def test_a_detector_runs_with_the_architecture_and_calibration_in_its_file(tmp_path):

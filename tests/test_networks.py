@@ -7,15 +7,20 @@ import pytest
 import torch
 
 from benchmarks.accuracy import cosines
-from throughball.features.geometry.trajectory import FEATURES, KITS, SIDEWAYS
+from throughball.features.geometry.trajectory import feature_names, kit_swap_signs, mirror_signs
 from throughball.features.video.decode import Decoder
+from throughball.models.classifiers.sequence_classification import sequence_classifier
 from throughball.models.detector.architecture import ARCHITECTURE
 from throughball.models.networks.cuda import TorchRunner
 from throughball.models.networks.openvino_network import OpenVinoNetwork
+from throughball.models.networks.openvino_sequence import compile_sequence
 from throughball.models.networks.torch_network import TorchNetwork
-from throughball.models.trajectory.network import TrajectoryNetwork
-from throughball.models.trajectory.scores import FIRST_KIT, TrajectoryModel
-from throughball.models.weights_file import DETECTOR, TRAJECTORY, load_weights
+from throughball.models.networks.torch_sequence import TorchSequence
+from throughball.models.pass_model import FrameScorer
+from throughball.models.trajectory.bundled import bundled, bundled_scorer, bundled_weights
+from throughball.models.trajectory.scores import FIRST_KIT
+from throughball.models.trajectory.train import MODEL
+from throughball.models.weights_file import DETECTOR
 from throughball.settings import Inference, Settings
 
 
@@ -35,18 +40,29 @@ def test_both_runtimes_agree_with_the_network_that_was_trained(graph, size):
 
 
 @pytest.mark.parametrize("frames", [1, 4, 37])
-def test_the_lstm_in_openvino_agrees_with_torch(frames):
-    weights = load_weights(TRAJECTORY, "trajectory")[0]
-    network = TrajectoryNetwork().eval()
-    network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
-    features = np.random.default_rng(0).normal(size=(frames, FEATURES)).astype(np.float32)
-    ways = np.stack([features] * 4)
-    ways[1::2, :, SIDEWAYS] *= -1
-    ways[2:, :, KITS] *= -1
-    expected = network(torch.from_numpy(ways)).sigmoid().detach().numpy().mean(axis=0)
-    scores, swapped = (TrajectoryModel(weights)(way) for way in ways[::3])
-    np.testing.assert_allclose(scores[:, :FIRST_KIT], expected[:, :FIRST_KIT], atol=1e-4)
-    np.testing.assert_allclose(scores[:, FIRST_KIT], 1 - swapped[:, FIRST_KIT], atol=1e-4)
+@pytest.mark.parametrize("model", [MODEL, sequence_classifier(86, 8, 25, 3)], ids=["trajectory", "passnet"])
+def test_both_runtimes_agree_on_a_recurrent_network(model, frames):
+    torch.manual_seed(0)
+    network = TorchSequence(model.network).eval()
+    model.network.check(network.weights())
+    features = np.random.default_rng(0).normal(size=(2, frames, model.network.inputs)).astype(np.float32)
+    expected = network(torch.from_numpy(features)).sigmoid().detach().numpy()
+    np.testing.assert_allclose(compile_sequence(model.network, network.weights())(features)[0], expected, atol=1e-5)
+
+
+def test_neither_a_mirror_nor_swapped_kits_nor_threads_change_the_scores():
+    names = bundled().features
+    features = np.random.default_rng(0).normal(size=(1000, len(names))).astype(np.float32)
+    scores = bundled_scorer()(features)
+    turned = bundled_scorer()(features * mirror_signs(names) * kit_swap_signs(names))
+    turned[:, FIRST_KIT] = 1 - turned[:, FIRST_KIT]
+    np.testing.assert_allclose(turned, scores, atol=1e-5)
+    np.testing.assert_array_equal(FrameScorer(bundled().model, bundled_weights(), names, threads=2)(features), scores)
+
+
+def test_the_bundled_pass_model_is_the_one_that_its_recipe_describes():
+    assert bundled().model == MODEL
+    assert set(bundled().features) == set(feature_names())
 
 
 def test_a_cpu_without_vnni_gives_the_same_int8_embeddings(match_video):

@@ -124,7 +124,7 @@ def test_video_and_only_narrow_the_run(season, cli):
     assert {path.parent.name for path in season.glob("output/*/part-[ab].parquet")} == {
         "frames",
         "detections",
-        "ball_track",
+        *("kits", "object_positions", "ball_track", "base_scores"),  # one step makes these four
     }
     assert not list(season.glob("output/*/part-b.parquet"))
     assert cli("run", season, "--video", "c")[0] == cli("run", season, "--only", "goals")[0] == 2

@@ -105,7 +105,9 @@ def test_a_pinned_model_writes_the_passes_unless_its_features_differ(model, seas
     else:
         assert len(passes) >= 4
     assert table(season, "base_passes").model.str.startswith("bundled").all()
-    (season / "throughball.toml").write_text(f"[passes]\nmodel = '{version}'\n[inference]\nprecision = 'fp32'\n")
+    (season / "other.safetensors").write_text("Another ResNet18")
+    with (season / "throughball.toml").open("a") as settings:
+        settings.write("[embeddings]\nweights = 'other.safetensors'\n")
     status, printed = cli("run", season)
     assert status == 2
     assert "trained with" in printed

@@ -1,29 +1,34 @@
 import io
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+import torch
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from model_files import with_one_fault
 
 from throughball.errors import UsageError
 from throughball.models.classifiers.architectures import ARCHITECTURES
 from throughball.models.classifiers.classifier import Classifier
 from throughball.models.classifiers.corpus import Corpus
 from throughball.models.classifiers.examples import Example
+from throughball.models.classifiers.sequence_classification import sequence_classifier
 from throughball.models.classifiers.training import train
+from throughball.models.networks.torch_sequence import TorchSequence
 from throughball.models.trajectory.scores import IN_PASS
 from throughball.plumbing.progress import silent
 from throughball.settings import Inference, Training
 
-QUICK = replace(ARCHITECTURES["passnet"], hidden=16, window=10, rate=3e-3)
+QUICK = replace(ARCHITECTURES["passnet"], hidden=16, window=10, rate=5e-3)
 
 
 def labelled(seed, frames=400):
     """Feature 0 gives the label away. A third of the frames are masked."""
     rng = np.random.default_rng(seed)
     truth = np.repeat(rng.random(frames // 5) < 0.3, 5)
-    features = rng.normal(0, 0.3, (frames, 6)).astype(np.float32)
+    features = np.pad(rng.normal(0, 0.3, (frames, 6)), ((0, 0), (0, QUICK.width - 6))).astype(np.float32)
     features[:, 0] += truth
     targets = np.tile(np.where(np.arange(frames) // 20 % 3 == 0, np.nan, truth)[:, None], 4).astype(np.float32)
     return Example(features, [slice(0, frames)]), targets
@@ -31,7 +36,7 @@ def labelled(seed, frames=400):
 
 def fit(architecture=QUICK, seed=0, video=None):
     corpus = Corpus([video or labelled(0)], 1, io.BytesIO())
-    return train(architecture, corpus, Training(epochs=4, stride=1), seed, silent, Inference(device="cpu"))
+    return train(architecture, corpus, Training(epochs=4, stride=1), seed, silent, Inference(device="cpu", threads=1))
 
 
 def test_it_learns_and_keeps_the_best_epoch_and_a_validation_threshold():
@@ -48,7 +53,7 @@ def test_masked_frames_are_not_learnt_as_no_pass():
 
 
 def test_the_seed_decides_the_weights():
-    first, again, other = (fit(seed=seed).classifier.weights["lstm.weight_ih_l0"] for seed in (1, 1, 2))
+    first, again, other = (fit(seed=seed).classifier.weights["members.0.lstm.weight_ih_l0"] for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
 
@@ -77,11 +82,32 @@ def test_no_window_crosses_a_video_a_cut_or_the_split_and_none_is_left_out(lengt
     assert len(seen | held_out) == sum(lengths)
 
 
-def test_a_stored_model_gives_the_same_scores_and_refuses_other_features(tmp_path):
+def test_a_stored_model_gives_the_same_scores_and_refuses_other_embeddings(tmp_path):
     classifier, (example, _) = fit().classifier, labelled(1)
-    version = classifier.save(tmp_path, {"detector": "a"})
-    loaded = Classifier.load(tmp_path, version, {"detector": "a", "embeddings": "x"})
-    assert loaded.threshold == classifier.threshold
+    version = classifier.save(tmp_path, "a")
+    loaded = Classifier.load(tmp_path, version, "a")
+    assert (loaded.threshold, loaded.model) == (classifier.threshold, classifier.model)
     np.testing.assert_array_equal(loaded.scores(example), classifier.scores(example))
-    with pytest.raises(UsageError, match="trained with detector = a, but the season now has b"):
-        Classifier.load(tmp_path, version, {"detector": "b"})
+    with pytest.raises(UsageError, match="embeddings from the weights a, but the season's come from b"):
+        Classifier.load(tmp_path, version, "b")
+
+
+@settings(max_examples=120)
+@given(st.data())
+def test_a_model_with_any_fault_in_its_description_is_refused_or_runs(tmp_path_factory, data):
+    folder, model = tmp_path_factory.getbasetemp(), sequence_classifier(514, 2, 5, 2)
+    architecture = replace(ARCHITECTURES["trajectory_embeddings"], features=("speed", "kit_lean_x"))
+    version = Classifier(architecture, model, TorchSequence(model.network).weights()).save(folder, "a")
+    with_one_fault(data, folder / f"{version}.safetensors")
+    with suppress(UsageError):
+        loaded = Classifier.load(folder, version, "a")
+        scores = loaded.scores(Example(np.ones((9, loaded.architecture.width), np.float32), [slice(0, 9)]))
+        assert np.isfinite(scores[:, IN_PASS]).all()
+        assert np.isfinite(loaded.passes(scores, [slice(0, 9)])).all()
+
+
+def test_training_leaves_torchs_random_stream_and_threads_as_they_were():
+    before = torch.get_rng_state().tolist(), torch.get_num_threads()
+    with torch.no_grad():  # a caller's, which must not stop the learning
+        fit()
+    assert (torch.get_rng_state().tolist(), torch.get_num_threads()) == before

@@ -53,6 +53,10 @@ class BallTrack:
     def seen(self) -> NDArray[np.bool_]:
         return np.isfinite(self.scores)
 
+    def as_stored(self) -> "BallTrack":
+        """Return the track rounded to 32 bits, as its table holds it."""
+        return BallTrack(self.places.astype(np.complex64).astype(complex), self.scores.astype(np.float32).astype(float))
+
 
 @dataclass(frozen=True)
 class _Candidates:

@@ -1,6 +1,7 @@
 """Two teams from the colours of the players' shirts and shorts, with no settings."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,7 +17,11 @@ _POINTS = np.array(
 )
 _AROUND = np.array([-0.9 - 0.2j, 0.9 - 0.2j, -0.9 + 0.2j, 0.9 + 0.2j, -1 + 0.45j, 1 + 0.45j, 0.7j])
 _WEIGHTS = np.array([0.6, 1, 1, 0.3, 0.5, 0.5])  # Lab of each; light changes more than hue, and shorts are small
-_KERNEL = 11.0
+_KERNEL = 11.0  # how far one kit's points scatter
+_COVERING_KERNEL = 1.3 * _KERNEL
+_SIDE_KERNEL_SHARE, _LEAST_SIDE_KERNEL = 0.33, 7  # the share is of the distance between the two kits
+_LEAST_POINTS, _MEAN_SHIFT_STEPS = 12, 4
+_POOR_COVER, _BETTER_COVER = 0.5, 1.25  # a camera shot gets its own kits if they cover it this many times better
 _USUAL_GREEN = 135
 _MOST_SAMPLES, _SEEDS = 1000, 32
 _HUES = {"red": 17, "orange": 42, "yellow": 75, "green": 170, "blue": 262, "purple": 322}
@@ -24,7 +29,7 @@ _HUES = {"red": 17, "orange": 42, "yellow": 75, "green": 170, "blue": 262, "purp
 
 
 def kit_colours(picture: NDArray[np.uint8], players: Boxes) -> NDArray[np.int32]:
-    """(n, 2): each player's shirt and shorts as 0xRRGGBB, with the grass left out and the light evened out."""
+    """Return (n, 2): each player's shirt and shorts as 0xRRGGBB, with the grass left out and the light evened out."""
     if not len(players):
         return np.empty((0, 2), np.int32)
 
@@ -40,13 +45,19 @@ def kit_colours(picture: NDArray[np.uint8], players: Boxes) -> NDArray[np.int32]
     # Video stores colour more coarsely than light, so some of the grass's tint is in every small shirt.
     tint = ground - ground.mean(axis=1, keepdims=True)
     colours = ((pixels * weights).sum(axis=2) / weights.sum(axis=2) - 0.2 * tint[:, None]) * light[:, None, None]
-    return np.asarray(np.clip(colours, 0, 255).astype(np.int32) @ [1 << 16, 1 << 8, 1], np.int32)
+    return _packed(colours)
 
 
 def as_points(colours: NDArray[np.int32]) -> Floats:
-    """From (n, 2) packed colours to (n, 6) points, between which distance means unlike."""
+    """Return (n, 2) packed colours as (n, 6) points, which lie further apart the less alike the colours look."""
     rgb = ((colours[..., None] >> [16, 8, 0] & 255) / 255).astype(np.float32)
     return np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2Lab).reshape(-1, 6) * _WEIGHTS if len(rgb) else np.empty((0, 6)))
+
+
+def as_colours(points: Floats) -> NDArray[np.int32]:
+    """Return (n, 6) points as (n, 2) packed colours."""
+    rgb = cv2.cvtColor((points / _WEIGHTS).astype(np.float32).reshape(-1, 2, 3), cv2.COLOR_Lab2RGB)
+    return _packed(np.rint(rgb * 255))
 
 
 @dataclass(frozen=True)
@@ -58,14 +69,15 @@ class Kits:
 
     @classmethod
     def fit(cls, points: Floats) -> "Kits | None":
-        """The two densest colours. Referees, keepers and bystanders are too few to pull them."""
+        """Return the two densest colours, if there are two. Referees, keepers and bystanders are too few to count."""
         points = points[:: len(points) // _MOST_SAMPLES + 1]
-        if len(points) < 12:
+        if len(points) < _LEAST_POINTS:
             return None
         seeds = points[np.linspace(0, len(points) - 1, _SEEDS).astype(int)]
-        for _ in range(4):
-            seeds = (near := _closeness(seeds, points, _KERNEL)) @ points / near.sum(axis=1, keepdims=True)
-        near = _closeness(seeds, points, 1.3 * _KERNEL)
+        for _ in range(_MEAN_SHIFT_STEPS):
+            near = _closeness(seeds, points, _KERNEL)
+            seeds = near @ points / near.sum(axis=1, keepdims=True)
+        near = _closeness(seeds, points, _COVERING_KERNEL)
         covered = np.maximum(near[:, None], near[None]).sum(axis=2)
         centres = seeds[list(np.unravel_index(covered.argmax(), covered.shape))]
         if np.linalg.norm(centres[0] - centres[1]) < _KERNEL:
@@ -75,32 +87,39 @@ class Kits:
         return cls(centres, (f"dark {first}", f"light {second}") if first == second else (first, second))
 
     def sides(self, points: Floats) -> Floats:
-        """From 1, surely the first kit, to -1, the second. 0 is neither."""
-        first, second = _closeness(
-            self.centres, points, max(0.33 * float(np.linalg.norm(np.diff(self.centres, axis=0))), 7)
-        )
+        """Return whose kit each point is: from 1, surely the first, to -1, the second. 0 is neither."""
+        first, second = _closeness(self.centres, points, max(_SIDE_KERNEL_SHARE * self._apart, _LEAST_SIDE_KERNEL))
         return np.asarray(first - second)
 
     def covers(self, points: Floats) -> float:
-        return float(_closeness(self.centres, points, 1.3 * _KERNEL).max(axis=0).mean())
+        """Return about which share of the points wear either kit."""
+        return float(_closeness(self.centres, points, _COVERING_KERNEL).max(axis=0).mean())
 
-    def in_shot(self, points: Floats) -> "Kits":
-        """These kits, or a camera shot's own where the light has changed or it shows another match."""
-        own = Kits.fit(points) if len(points) and self.covers(points) < 0.5 else None
-        if own is None or own.covers(points) < 1.25 * self.covers(points):
+    def in_camera_shot(self, points: Floats) -> "Kits":
+        """Return these kits, or a camera shot's own where the light has changed or it shows another match."""
+        own = Kits.fit(points) if len(points) and self.covers(points) < _POOR_COVER else None
+        if own is None or own.covers(points) < _BETTER_COVER * self.covers(points):
             return self
         centres = min(own.centres, own.centres[::-1], key=lambda order: float(np.linalg.norm(order - self.centres)))
-        is_same = np.linalg.norm(centres - self.centres, axis=1).max() < 0.5 * np.linalg.norm(
-            np.diff(self.centres, axis=0)
-        )
+        is_same = np.linalg.norm(centres - self.centres, axis=1).max() < self._apart / 2
         return Kits(centres, self.names) if is_same else own
+
+    @property
+    def _apart(self) -> float:
+        return float(np.linalg.norm(self.centres[1] - self.centres[0]))
+
+
+def _packed(rgb: NDArray[Any]) -> NDArray[np.int32]:
+    return np.asarray(np.clip(rgb, 0, 255).astype(np.int32) @ [1 << 16, 1 << 8, 1], np.int32)
 
 
 def _closeness(centres: Floats, points: Floats, width: float) -> Floats:
+    """Return (centres, points): 1 for the same colour, falling toward 0 as a Gaussian of this width."""
     return np.asarray(np.exp(-((centres[:, None] - points) ** 2).sum(axis=2) / (2 * width**2)) + 1e-12)
 
 
 def _name(lab: Floats, *, lighter: bool) -> str:
+    """Return a shirt's colour in a word. A faint green is the grass's tint on white or black."""
     chroma = complex(lab[1], lab[2])
     is_tint = 95 < np.angle(chroma, deg=True) % 360 < 185 and abs(chroma) < 32
     if abs(chroma) < (11 if lab[0] > 65 else 8) or is_tint:

@@ -12,7 +12,7 @@ PLAYER_FLAG = (1, 0, 2, 2)
 
 
 def object_position_vectors(scene: Scene) -> NDArray[np.float32]:
-    """(frames, 24). Six times: is a player, was detected, x, y; from -1 to 1, rightward and downward.
+    """Return (frames, 24), which is six times: is a player, was detected, x, y; from -1 to 1, right and down.
 
     The ball is the best candidate, if it scores `MIN_BALL_SCORE`. Closeness is measured in pixels.
     """

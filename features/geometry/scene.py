@@ -38,7 +38,6 @@ class Scene:
     """Whose kit each player wears: from 1, surely the first, to -1, the second. 0 is neither."""
     grass_top: Floats
     """(frames, strips): where the grass begins in each upright strip, as a share of the height."""
-    kit_names: tuple[str, str] | None = None
 
     @classmethod
     def empty(cls) -> "Scene":

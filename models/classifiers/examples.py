@@ -1,4 +1,4 @@
-"""A video as a model sees it: features, and the stretches that a window may span."""
+"""A video as a model sees it: features, and the runs of frames that a window may span."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,15 +10,14 @@ from numpy.typing import NDArray
 
 from throughball.models.classifiers.architectures import NEEDS, Architecture
 from throughball.models.trajectory.base import trajectory_inputs
-from throughball.tables.frame_schemas import DETECTIONS, FRAMES
+from throughball.models.trajectory.bundled import bundled
+from throughball.tables.frame_schemas import EMBEDDINGS, FRAMES
 from throughball.tables.table import Table
-from throughball.tables.track_schemas import BALL_TRACK
+from throughball.tables.track_schemas import OBJECT_POSITIONS
 
 Array = NDArray[np.float32]
 Tables = Callable[[Table], pa.Table]
 """Reads one video's part of a table."""
-
-_BESIDE_TRAJECTORY = 0.03  # 512 embeddings at full size would drown the geometry in the first steps
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,21 @@ class Example:
 
 
 def example(architecture: Architecture, read: Tables) -> Example:
+    """Return a video's inputs for this architecture, side by side in the order that it names them."""
     frames = read(FRAMES)
+
+    def vectors(table: Table, column: str) -> Array:
+        return np.asarray(pc.list_flatten(read(table)[column]).to_numpy().reshape(len(frames), -1))
+
     columns, segments = [np.empty((len(frames), 0), np.float32)], [slice(0, len(frames))]
     for name in architecture.inputs:
-        if name == "trajectory":
-            values, segments = trajectory_inputs(frames, read(DETECTIONS), read(BALL_TRACK))
-        else:
-            values = pc.list_flatten(read(NEEDS[name][0]).columns[-1]).to_numpy().reshape(len(frames), -1)
-            values = values * np.float32(_BESIDE_TRAJECTORY if architecture.family == "trajectory" else 1)
+        match name:
+            case "trajectory":
+                names = architecture.features or bundled().features
+                values, segments = trajectory_inputs(names, frames, *map(read, NEEDS[name]))
+            case "embeddings":
+                values = vectors(EMBEDDINGS, "embedding") * np.float32(architecture.embedding_scale)
+            case "object_positions":
+                values = vectors(OBJECT_POSITIONS, "opv")
         columns.append(values)
     return Example(np.hstack(columns), segments)

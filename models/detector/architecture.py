@@ -43,7 +43,7 @@ class Architecture:
             raise ValueError(f"the limit is {_MOST_CANDIDATES} candidates, with patches of {_MOST_PATCH_PX} px")
         if min(self.ball_stride, self.player_stride) < 1 or not 0 < self.player_unit_px < 1e4:
             raise ValueError("a stride or the players' unit is out of range")
-        if max(abs(self.ball_floor_logit), abs(self.player_floor_logit)) > 50:
+        if not (abs(self.ball_floor_logit) < 50 and abs(self.player_floor_logit) < 50):
             raise ValueError("a peak's floor is out of range")
         width, height = working_size(1280, 720)  # 45 times 16 rows: what fits these fits any working size
         wanted = [(n, height / step, width / step) for n, step in ((1, self.ball_stride), (5, self.player_stride))]

@@ -1,92 +1,89 @@
 """The bundled pass model over a video's tables."""
 
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
-from throughball.features.geometry.frame_tables import camera_shots, per_frame, scenes, shot_track
-from throughball.features.geometry.scene import Floats
-from throughball.features.geometry.trajectory import FEATURES, trajectory_features
+from throughball.features.geometry.ball_track import BallTrack, track_ball
+from throughball.features.geometry.frame_tables import (
+    ball_track_table,
+    camera_shots,
+    is_wide,
+    per_frame,
+    picture_lateness,
+    scenes,
+    stored_track,
+)
+from throughball.features.geometry.kit_table import fit_kits, kits_table, stored_kits
+from throughball.features.geometry.object_positions import object_position_vectors
+from throughball.features.geometry.scene import Floats, Scene
+from throughball.features.geometry.trajectory import as_matrix, trajectory_features
 from throughball.features.passes import detected_table
-from throughball.features.video.picture import FPS
-from throughball.models.trajectory.events import MIN_CONFIDENCE, find_kicks
-from throughball.models.trajectory.scores import FIRST_KIT, HEADS, TrajectoryModel
-from throughball.models.weights_file import TRAJECTORY, load_weights
-from throughball.plumbing.files import content_hash
+from throughball.models.pass_model import Array
+from throughball.models.trajectory.bundled import bundled, bundled_scorer
+from throughball.models.trajectory.events import MIN_CONFIDENCE, KickKind, kicks_by_camera_shot
+from throughball.models.trajectory.scores import COMPLETED, FIRST_KIT, HEADS
 from throughball.settings import PassSettings
-from throughball.tables.table import numbers
-from throughball.tables.track_schemas import BASE_SCORES
+from throughball.tables.table import Table
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, KITS, OBJECT_POSITIONS
 
-Array = NDArray[np.float32]
-_MIN_SHOT_FRAMES = 4
+_MIN_SCENE_FRAMES = 4
 _MIN_PLAYERS = 2
 
 
-@cache
-def model_name() -> str:
-    return f"bundled-{content_hash(TRAJECTORY)[:8]}"
+def tracking_tables(frames: pa.Table, detections: pa.Table) -> dict[Table, pa.Table]:
+    """Return `kits`, `object_positions`, `ball_track` and `base_scores`. Each scene is built once, for all of them."""
+    kits, wide, lateness = fit_kits(frames, detections), is_wide(frames), picture_lateness(frames)
+    vectors, tracks = [], []
+    scores = np.zeros((len(frames), len(HEADS)), np.float32)
+    scores[:, [FIRST_KIT, COMPLETED]] = np.nan  # where nothing is scored there is no kick, and these are unknown
+    for rows, scene in scenes(frames, detections, kits):
+        vectors.append(object_position_vectors(scene))
+        tracks.append(track_ball(scene.only(wide[rows])))
+        track = tracks[-1].as_stored()  # so that a model that reads the table gets the same features
+        if _can_be_scored(scene, track):
+            features = trajectory_features(scene, track, lateness[rows])
+            scores[rows] = bundled_scorer()(as_matrix(features, bundled().features))
+    return {
+        KITS: kits_table(frames, kits),
+        OBJECT_POSITIONS: OBJECT_POSITIONS.build(**per_frame(frames), opv=np.concatenate(vectors)),
+        BALL_TRACK: ball_track_table(frames, tracks),
+        BASE_SCORES: BASE_SCORES.build(**per_frame(frames), **dict(zip(HEADS, scores.T, strict=True))),
+    }
 
 
-@cache
-def least_completed() -> float:
-    """A pass whose `completed` score is lower has failed."""
-    return float(load_weights(TRAJECTORY, "trajectory")[1]["least_completed"])
-
-
-@cache
-def _bundled() -> TrajectoryModel:
-    return TrajectoryModel(load_weights(TRAJECTORY, "trajectory")[0])
-
-
-def trajectory_inputs(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> tuple[Array, list[slice]]:
-    """Features, (frames, FEATURES), and the camera shots that show enough of a ball and of players to be scored."""
-    features, usable = np.zeros((len(frames), FEATURES), np.float32), []
-    # The floor keeps a frozen picture's frames in order.
-    lateness = np.maximum((numbers(frames, "picture_s") - numbers(frames, "time_s")) * FPS, -0.1)
-    for shot, scene in scenes(frames, detections, with_kits=True):
-        track = shot_track(ball_track, shot)
-        if (
-            len(scene) >= _MIN_SHOT_FRAMES
-            and track.seen.any()
-            and np.isfinite(scene.feet).sum() >= _MIN_PLAYERS * len(scene)
-        ):
-            features[shot] = trajectory_features(scene, track, lateness[shot])
-            usable.append(shot)
+def trajectory_inputs(
+    names: Sequence[str], frames: pa.Table, detections: pa.Table, kits: pa.Table, ball_track: pa.Table
+) -> tuple[Array, list[slice]]:
+    """Return the named features, (frames, names), and the camera shots that can be scored."""
+    features, usable = np.zeros((len(frames), len(names)), np.float32), []
+    lateness = picture_lateness(frames)
+    for rows, scene in scenes(frames, detections, stored_kits(kits)):
+        track = stored_track(ball_track[rows])
+        if _can_be_scored(scene, track):
+            features[rows] = as_matrix(trajectory_features(scene, track, lateness[rows]), names)
+            usable.append(rows)
     return features, usable
 
 
-def segment_scores(model: TrajectoryModel, features: Array, segments: list[slice]) -> Array:
-    scores = np.zeros((len(features), len(HEADS)), np.float32)
-    for segment in segments:
-        scores[segment] = model(features[segment])
-    return scores
-
-
-def kicks_by_camera_shot(scores: Array, shots: list[slice], min_confidence: float, kind: str = "pass") -> Floats:
-    """(n, 3) of start frame, end frame and confidence."""
-    return np.concatenate(
-        [find_kicks(scores[s], min_confidence, kind) + np.array([s.start, s.start, 0]) for s in shots]
-    )
-
-
-def kicks_in(frames: pa.Table, base_scores: pa.Table, min_confidence: float, kind: str = "pass") -> Floats:
+def kicks_in(frames: pa.Table, base_scores: pa.Table, min_confidence: float, kind: KickKind = "pass") -> Floats:
+    """Return the bundled model's passes, or its shots at goal: (n, 3) of start frame, end frame and confidence."""
     scores = np.column_stack([base_scores[head].to_numpy() for head in HEADS])
-    return kicks_by_camera_shot(scores, camera_shots(frames), min_confidence, kind)
-
-
-def base_scores_table(frames: pa.Table, detections: pa.Table, ball_track: pa.Table) -> pa.Table:
-    scores = segment_scores(_bundled(), *trajectory_inputs(frames, detections, ball_track))
-    scores[~scores.any(axis=1), FIRST_KIT:] = np.nan  # kit and outcome are unknown where nothing was scored
-    return BASE_SCORES.build(**per_frame(frames), **dict(zip(HEADS, scores.T, strict=True)))
+    return kicks_by_camera_shot(scores, camera_shots(frames), min_confidence, kind, bundled().model.confidence_power)
 
 
 def base_passes_table(frames: pa.Table, base_scores: pa.Table, settings: PassSettings) -> pa.Table:
     found = kicks_in(frames, base_scores, settings.min_confidence or MIN_CONFIDENCE)
-    return detected_table(frames, found, model_name())
+    return detected_table(frames, found, bundled().name)
 
 
 def base_shots_table(frames: pa.Table, base_scores: pa.Table) -> pa.Table:
-    """With the columns of `base_passes`."""
-    return detected_table(frames, kicks_in(frames, base_scores, MIN_CONFIDENCE, "shot"), model_name())
+    """Return the bundled model's shots at goal, with the columns of `base_passes`."""
+    return detected_table(frames, kicks_in(frames, base_scores, MIN_CONFIDENCE, "shot"), bundled().name)
+
+
+def _can_be_scored(scene: Scene, track: BallTrack) -> bool:
+    """Say whether a camera shot is long enough, and shows enough of a ball and of players."""
+    has_players = np.isfinite(scene.feet).sum() >= _MIN_PLAYERS * len(scene)
+    return bool(len(scene) >= _MIN_SCENE_FRAMES and track.seen.any() and has_players)

@@ -4,50 +4,43 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from throughball.features.geometry.frame_tables import ball_track_table, object_positions_table
 from throughball.models.weights_file import TRAJECTORY
-from throughball.steps.feature_settings import TRACKER_VERSION
+from throughball.steps.part import Tables
 from throughball.steps.step import step
 from throughball.steps.video import Video
 from throughball.tables.frame_schemas import DETECTIONS, FRAMES
 from throughball.tables.pass_schemas import BASE_PASSES
-from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, OBJECT_POSITIONS
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, KITS, OBJECT_POSITIONS
 
 if TYPE_CHECKING:
     from throughball.features.passes import Context
 
-CONTEXT_TABLES = (FRAMES, DETECTIONS, BALL_TRACK, BASE_SCORES)
+CONTEXT_TABLES = (FRAMES, DETECTIONS, KITS, BALL_TRACK, BASE_SCORES)
 """What `kick_context` reads."""
 
 
 def kick_context(video: Video) -> "Context":
-    """What the video says about a kick at any time: its places, kit and outcome."""
+    """Return what the video says about a kick at any time: its places, kit and outcome."""
     from throughball.models.trajectory.context import KickContext
 
     return KickContext(*map(video.read, CONTEXT_TABLES))
 
 
-@step(Video, OBJECT_POSITIONS, version=1, inputs=(FRAMES, DETECTIONS))
-def object_positions(video: Video) -> pa.Table:
-    return object_positions_table(video.read(FRAMES), video.read(DETECTIONS))
-
-
-@step(Video, BALL_TRACK, version=TRACKER_VERSION, inputs=(FRAMES, DETECTIONS))
-def ball_track(video: Video) -> pa.Table:
-    return ball_track_table(video.read(FRAMES), video.read(DETECTIONS))
-
-
 @step(
     Video,
+    KITS,
+    OBJECT_POSITIONS,
+    BALL_TRACK,
     BASE_SCORES,
     version=1,
-    inputs=(FRAMES, DETECTIONS, BALL_TRACK),
-    sources=lambda video: video.season.hash_of(TRAJECTORY),
+    inputs=(FRAMES, DETECTIONS),
+    sources_by_output={BASE_SCORES: lambda video: video.season.hash_of(TRAJECTORY)},
 )
-def base_scores(video: Video) -> pa.Table:
-    from throughball.models.trajectory.base import base_scores_table
+def tracking(video: Video) -> Tables:
+    """Make all that rests on the camera shots' scenes, so that those are built once."""
+    from throughball.models.trajectory.base import tracking_tables
 
-    return base_scores_table(video.read(FRAMES), video.read(DETECTIONS), video.read(BALL_TRACK))
+    return tracking_tables(video.read(FRAMES), video.read(DETECTIONS))
 
 
 @step(
@@ -63,4 +56,4 @@ def base_passes(video: Video) -> pa.Table:
     return base_passes_table(video.read(FRAMES), video.read(BASE_SCORES), video.season.settings.passes)
 
 
-STEPS = (object_positions, ball_track, base_scores, base_passes)
+STEPS = (tracking, base_passes)

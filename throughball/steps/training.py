@@ -14,20 +14,20 @@ from throughball.models.classifiers.architectures import NEEDS, SEARCH_GRID, Arc
 from throughball.models.classifiers.differences import differences
 from throughball.models.weights_file import TRAJECTORY, model_file
 from throughball.steps.experiment import Experiment
-from throughball.steps.feature_settings import feature_settings
+from throughball.steps.feature_settings import embedding_source
 from throughball.steps.scenarios import scenarios
 from throughball.steps.step import step
 from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
 from throughball.tables.label_schemas import ALIGNMENT, LABELS
 from throughball.tables.model_schemas import SEARCH, TRAINING
 from throughball.tables.table import Table
-from throughball.tables.track_schemas import BALL_TRACK, OBJECT_POSITIONS
+from throughball.tables.track_schemas import BALL_TRACK, KITS, OBJECT_POSITIONS
 
 if TYPE_CHECKING:
     from throughball.models.classifiers.corpus import Corpus
     from throughball.models.classifiers.training import Outcome
 
-VIDEO_INPUTS = (FRAMES, EMBEDDINGS, OBJECT_POSITIONS, DETECTIONS, BALL_TRACK, ALIGNMENT, LABELS)
+VIDEO_INPUTS = (FRAMES, EMBEDDINGS, OBJECT_POSITIONS, DETECTIONS, KITS, BALL_TRACK, ALIGNMENT, LABELS)
 
 
 def tables_read_by(architecture: Architecture) -> list[Table]:
@@ -40,7 +40,7 @@ def _sources(experiment: Experiment) -> object:
         experiment.video_fingerprints("train", tables_read_by(architecture)),
         asdict(architecture),
         season.settings.training.model_dump(exclude={"models", "passnet", "resbi"}),
-        architecture.family == "trajectory" and season.hash_of(TRAJECTORY),
+        season.hash_of(TRAJECTORY) if architecture.family == "trajectory" else None,
     )
 
 
@@ -94,7 +94,7 @@ def training(experiment: Experiment) -> pa.Table:
                 training_loss=[epoch.training_loss for epoch in outcome.epochs],
                 validation_ap=[epoch.validation_ap for epoch in outcome.epochs],
                 chosen=[epoch is outcome.chosen for epoch in outcome.epochs],
-                version=outcome.classifier.save(season.models_folder, feature_settings(season, architecture.inputs)),
+                version=outcome.classifier.save(season.models_folder, embedding_source(season)),
                 threshold=outcome.classifier.threshold,
                 inputs=corpus.inputs,
                 hidden=architecture.hidden,

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from throughball.tables.columns import CAMERA_SHOT, PER_FRAME
-from throughball.tables.table import REAL, TEXT, Column, Table
+from throughball.tables.columns import CAMERA_SHOT, PER_FRAME, VIDEO
+from throughball.tables.table import COUNT, FLAG, REAL, TEXT, Column, Table
 
 OBJECT_POSITIONS = Table(
     "object_positions",
@@ -16,6 +16,19 @@ OBJECT_POSITIONS = Table(
             "24 values: the ball, then the five closest players, each as is-player, detected, x, y. "
             "x runs right and y down, from -1 to 1. A missing ball is 0, 0, 0, 0 and a missing player 1, 0, 2, 2.",
         ),
+    ),
+)
+KITS = Table(
+    "kits",
+    "One of the two teams' kits in a camera shot. A video in which two can't be told apart has no rows.",
+    (
+        VIDEO,
+        CAMERA_SHOT,
+        Column("is_first", FLAG, "It is the first kit of `base_scores.first_kit`, usually the darker."),
+        Column("kit", TEXT, "Its name, as in `passes`."),
+        Column("shirt_rgb", COUNT, "The shirts' usual colour, as 0xRRGGBB."),
+        Column("shorts_rgb", COUNT, "The shorts', likewise."),
+        Column("centre", pa.list_(pa.float64()), "What players are compared with: both colours in weighted CIELAB."),
     ),
 )
 BALL_TRACK = Table(
@@ -40,8 +53,8 @@ BASE_SCORES = Table(
         Column("kick", REAL, "A pass starts. One pass's probability is spread over the frames around its start."),
         Column("in_pass", REAL, "A pass is under way: the paper's Pass class."),
         Column("arrival", REAL, "A pass ends; spread like `kick`."),
-        Column("shot", REAL, "A shot starts; spread like `kick`."),
-        Column("in_shot", REAL, "A shot is under way."),
+        Column("shot", REAL, "A shot at goal starts; spread like `kick`."),
+        Column("in_shot", REAL, "A shot at goal is under way."),
         Column("first_kit", REAL, "The last touch was by the first, usually the darker, of the two kits."),
         Column("completed", REAL, "If a pass is under way, it will reach a teammate."),
     ),
