@@ -7,70 +7,36 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from reviewing import PER_FRAME, VIDEO_FRAMES, context, findings
 
-from throughball.features.labels.alignment import alignment_table
+from throughball.features.labels.alignment import align, alignment_table
 from throughball.features.labels.annotations import Annotations, Mark
-from throughball.features.labels.corrections import Corrections
+from throughball.features.labels.corrections import passes_table, result_rows, shots_table
 from throughball.features.labels.disagreements import disagreements_table
 from throughball.features.labels.pass_vector import labels_table
 from throughball.features.passes import ball_at
 from throughball.settings import VideoFacts
-from throughball.tables.event_schemas import EVENTS
-from throughball.tables.frame_schemas import FRAMES
-from throughball.tables.label_schemas import PERIODS
-from throughball.tables.pass_schemas import BASE_PASSES
 from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES
 
-PER_FRAME = {"video": "v", "frame": np.arange(150), "time_s": np.arange(150) / 5}
-OFFSET_S = -100
+TRACK = BALL_TRACK.build(**PER_FRAME, camera_shot=0, x_px=PER_FRAME["time_s"] * 10, y_px=5.0, confidence=0.9)
 
 
 def mark(start_s, end_s=None, kind="pass", event_id=None):
     return Mark("row", kind, start_s, end_s, event_id)
 
 
-def label(detected=(), events=None, marks=(), reviewed=(), restarts=True, unknown_restarts=()):
-    """`detected` has (start, end); `events` maps ids to video times, and an id that starts with r is a restart."""
-    starts, ends = np.array(detected, float).reshape(-1, 2).T
-    ids = [f"v@{start:g}" for start in starts]
-    base = BASE_PASSES.build(pass_id=ids, video="v", start_s=starts, end_s=ends, confidence=0.9, model="m").to_pandas()
-    periods = PERIODS.build(
-        video="v",
-        start_s=0.0,
-        end_s=26.0,
-        match_id="7",
-        period=2,
-        offset_s=OFFSET_S,
-        reaches_start=False,
-        reaches_end=False,
-    )
-    periods, events = (periods if events else PERIODS.empty()).to_pandas(), events or {}
-    rows = EVENTS.build(
-        event_id=list(events),
-        period_s=[time_s - OFFSET_S for time_s in events.values()],
-        is_restart=[name.startswith("r") for name in events],
-        **{"match_id": "7", "period": 2, "kind": "pass", "player_id": "10", "completed": True},
-    )
-    notes = Annotations(list(marks), list(reviewed), list(unknown_restarts))
-    track = BALL_TRACK.build(**PER_FRAME, camera_shot=0, x_px=PER_FRAME["time_s"] * 10, y_px=5.0, confidence=0.9)
-    aligned = alignment_table("v", rows.to_pandas(), periods, notes, base).to_pandas()
-    passes = (
-        Corrections(
-            "v",
-            lambda start_s, _: {"start_x_px": ball_at(track, start_s).real, "is_replay": None, "kit": None},
-            periods,
-            aligned,
-            notes,
-            VideoFacts(),
-        )
-        .passes(base, restarts=restarts)
-        .to_pandas()
-    )
-    labels = labels_table(FRAMES.build(**PER_FRAME), periods, aligned, notes, base, restarts=restarts).to_pandas()
-    doubts = disagreements_table("v", periods, aligned, passes, notes, track, BASE_SCORES.build(**PER_FRAME, kick=0.0))
+def label(detected=(), events=None, marks=(), reviewed=(), restarts=True, unknown_restarts=(), shots=()):
+    found, notes = findings(detected, events, shots), Annotations(list(marks), list(reviewed), list(unknown_restarts))
+    kicks, periods = align(found, notes), found.periods
+    aligned = alignment_table(found, kicks).to_pandas()
+    rows = result_rows(found, kicks, context, VideoFacts(), restarts=restarts)
+    passes = passes_table(rows).to_pandas()
+    labels = labels_table(VIDEO_FRAMES, periods, aligned, notes, found.passes, restarts=restarts).to_pandas()
+    doubts = disagreements_table("v", periods, aligned, passes, notes, TRACK, BASE_SCORES.build(**PER_FRAME, kick=0.0))
     return SimpleNamespace(
         aligned=aligned,
         passes=passes,
+        shots=shots_table(rows).to_pandas(),
         labels=labels,
         doubts=[(row["kind"], row["time_s"], row["annotated"]) for row in doubts.to_pylist()],
         at=lambda *times: "".join(
@@ -83,7 +49,7 @@ def test_with_nothing_known_every_frame_is_masked_and_the_passes_stand():
     result = label([(2, 3)])
     assert not result.labels["mask"].any()
     assert result.passes[["pass_id", "source", "review_status"]].to_numpy().tolist() == [
-        ["v@2", "detected", "unreviewed"]
+        ["v@p2", "detected", "unreviewed"]
     ]
     assert result.passes[["match_id", "in_play", "event_id"]].isna().all(axis=None)
 
@@ -94,7 +60,13 @@ def test_events_snap_to_detected_passes_and_the_rest_disagree():
     assert result.aligned.residual_s.tolist() == pytest.approx([-0.4, np.nan], nan_ok=True)
     assert result.at(1.8, 2, 2.8, 3, 10, 16, 20, 28) == "0110?0??"
     first = result.passes.iloc[0]
-    assert (first.event_id, first.player_id, first.match_id, first.period, first.period_s) == ("a", "10", "7", 2, 102)
+    assert (first.event_id, first.player, first.match_id, first.period, first.period_s) == (
+        "a",
+        "Player a",
+        "7",
+        2,
+        102,
+    )
     assert (first.in_play, first.completed, first.start_x_px) == (True, True, 20)
     assert result.doubts == [("event_without_pass", 10, False), ("pass_without_event", 20, False)]
 
@@ -112,11 +84,25 @@ def test_annotations_correct_the_passes_without_any_events():
     marks = [mark(2.2, 3.4), mark(6, 7), mark(20, 21, "not_pass"), mark(23, 23.5, "shot")]
     result = label([(2, 3), (9, 10), (14, 15), (20.2, 21), (23, 24)], marks=marks, reviewed=[(0, 12)])
     assert result.passes[["pass_id", "start_s", "end_s", "review_status"]].to_numpy().tolist() == [
-        ["v@2", 2.2, 3.4, "confirmed"],
+        ["v@p2", 2.2, 3.4, "confirmed"],
         ["v@6000a", 6, 7, "added"],
-        ["v@14", 14, 15, "unreviewed"],
+        ["v@p14", 14, 15, "unreviewed"],
     ]
     assert result.at(2, 2.2, 6.4, 9.4, 14.4, 20.4) == "0110?0"
+
+
+def test_a_sheets_mark_takes_neither_the_event_nor_the_place_of_a_neighbour():
+    marks = [mark(3.8, 5), mark(10.6, 11, "shot"), mark(20.6, 21)]
+    result = label([(2.8, 3.8), (3.8, 5), (10, 10.6)], {"a": 2.9}, marks, shots=[(20, 20.6)])
+    assert result.passes.start_s.tolist() == [2.8, 3.8, 10, 20.6]
+    assert result.passes.event_id.fillna("").tolist() == ["a", "", "", ""]
+    assert result.shots.start_s.tolist() == [10.6, 20]
+
+
+def test_the_ball_lies_between_its_frames_and_nowhere_at_an_unknown_time():
+    places = ball_at(TRACK, np.array([2.1, np.nan]))
+    assert places[0] == pytest.approx(21 + 5j)
+    assert np.isnan([places[1].real, places[1].imag]).all()
 
 
 def test_a_start_alone_borrows_a_detected_end_or_leaves_the_rest_unknown():

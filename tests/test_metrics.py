@@ -13,10 +13,10 @@ from throughball.models.metrics.events import agreement_counts, blind_passes, ir
 NO_PASSES = np.empty((0, 2))
 
 
-def video(scores, labels, sources="annotated", claims=NO_PASSES, passes=NO_PASSES):
-    sources = np.array(np.broadcast_to(sources, len(labels)), object)
+def video(scores, labels, bases="accuracy", predicted=NO_PASSES, passes=NO_PASSES):
+    bases = np.array(np.broadcast_to(bases, len(labels)), object)
     truth = {"accuracy": passes, "agreement": NO_PASSES}
-    return evaluation.Tested(np.float32(scores), claims, np.array(labels, bool), sources, truth, np.empty(0), [])
+    return evaluation.Tested(np.float32(scores), predicted, np.array(labels, bool), bases, truth, np.empty(0), [])
 
 
 def figures(videos, threshold=0.5):
@@ -58,20 +58,21 @@ def test_event_matching_agrees_with_the_clips_own_scorer(real_data):
     clips, rng = pd.DataFrame({"video": ["v"], "duration_s": [60.0]}), np.random.default_rng(0)
     assert blind_passes(60.0).tolist() == scorer.blind(clips)[["start_s", "end_s"]].to_numpy().tolist()
     for tolerance_s in (0.5, 1.5, 3.0) * 20:
-        claims, truth = (np.round(rng.uniform(0, 58, (rng.integers(30), 1)), 1) + np.array([0, 1]) for _ in range(2))
+        predicted, truth = (np.round(rng.uniform(0, 58, (rng.integers(30), 1)), 1) + np.array([0, 1]) for _ in range(2))
         tables = (
-            pd.DataFrame(rows, columns=["start_s", "end_s"]).assign(video="v", kind="pass") for rows in (claims, truth)
+            pd.DataFrame(rows, columns=["start_s", "end_s"]).assign(video="v", kind="pass")
+            for rows in (predicted, truth)
         )
-        ours = match_passes(claims, truth, [(0, 60)], tolerance_s)
+        ours = match_passes(predicted, truth, [(0, 60)], tolerance_s)
         assert [len(ours.right_s), len(ours.false_s), len(ours.missed_s)] == scorer.score(*tables, clips, tolerance_s)[
             0
         ].tolist()
 
 
 def test_accuracy_and_agreement_are_kept_apart_and_unknown_frames_count_for_neither():
-    sources = ["annotated"] * 50 + ["synced"] * 50 + [None] * 50
-    claims, passes = np.array([[2.2, 3.0], [6, 7], [25, 26]]), np.array([[2.0, 3.4]])
-    rows = figures([video(np.ones(150), np.arange(150) < 50, sources, claims, passes)])
+    bases = ["accuracy"] * 50 + ["agreement"] * 50 + [None] * 50
+    predicted, passes = np.array([[2.2, 3.0], [6, 7], [25, 26]]), np.array([[2.0, 3.4]])
+    rows = figures([video(np.ones(150), np.arange(150) < 50, bases, predicted, passes)])
     assert rows.query("metric == 'Acc' and threshold_name == '0.5'").set_index("basis").value.to_dict() == {
         "accuracy": 1,
         "agreement": 0,

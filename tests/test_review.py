@@ -76,7 +76,7 @@ def go_to(page, seconds):
 
 
 def marks(season, key="007"):
-    return pd.read_csv(season / f"annotations/{key}.review.csv", skiprows=1).query("kind != 'reviewed'")
+    return pd.read_csv(season / f"annotations/{key}.review.csv", comment="#").query("kind != 'reviewed'")
 
 
 def test_edits_reach_the_labels_the_passes_and_the_sportscode_file(season, page, cli):
@@ -101,7 +101,7 @@ def test_edits_reach_the_labels_the_passes_and_the_sportscode_file(season, page,
         expect(page.locator("#saved")).to_have_text("Saved")
         open_page(page, url)
         expect(states(page)).to_have_text(["pass", "rejected", *rest, "pass"])
-    assert marks(season).origin.tolist() == ["tagged", "accepted", "tagged"]
+    assert marks(season).end_origin.tolist() == ["tagged", "accepted", "tagged"]
     for settings in ("", "[passes]\nmin_confidence = 0.2"):  # a rejected pass stays out when the model finds it again
         (season / "throughball.toml").write_text(settings)
         assert cli("run", season)[0] == 0
@@ -114,8 +114,86 @@ def test_edits_reach_the_labels_the_passes_and_the_sportscode_file(season, page,
     own = labels.loc[[int(start_s * 5) + 1 for start_s in proposed.start_s]]
     assert own.source.notna().tolist() == [True, True] + [False] * len(rest)  # nobody confirmed the others
     assert own.label.tolist()[:2] == [1, 0]
+    assert (own.source.iloc[0], set(labels.basis.dropna())) == ("accepted", {"agreement"})
     clips = [c for c in sportscode.load(str(season / "output/exports/sportscode/007.xml")).codes if "passes" in c.code]
     assert [c.labels["Review"] for c in clips] == passes.review_status.tolist()
+
+
+def standing_rows(page):
+    """The start and the team and player of each row that the page says is a pass or a shot."""
+    cells = [text.split("\t") for text in page.locator("#rows tr").all_inner_texts()]
+    return [(row[0], row[2], row[5].rstrip("?")) for row in cells if row[5].rstrip("?") in ("pass", "shot")]
+
+
+def results(season):
+    tables = (pd.read_parquet(season / f"output/{name}") for name in ("passes", "shots"))
+    passes, shots = (rows.rename(columns={"pass_id": "id", "shot_id": "id"}) for rows in tables)
+    rows = pd.concat([passes.assign(kind="pass").astype(object), shots.assign(kind="shot").astype(object)])
+    return rows.where(rows.notna(), None).sort_values("start_s").set_index("id")
+
+
+def as_on_the_page(rows):
+    def who(row):
+        return " · ".join(filter(None, [row.team or row.kit, row.player, row.completed is False and "incomplete"]))
+
+    return [(f"0:{row.start_s:05.2f}", who(row), row.kind) for row in rows.itertuples()]
+
+
+def test_with_a_real_providers_file_the_tables_are_what_the_page_showed(season, page, cli, real_data):
+    # At this offset two of the three passes have an event, and a third event lies at 7.76 s.
+    (season / "events").mkdir()
+    shutil.copy(real_data / "events/wyscout_2576322.json", season / "events")
+    (season / "throughball.toml").write_text(
+        '[videos.007]\nmatch = "2576322"\nperiods = [{period = 1, offset_s = -23.8}]'
+    )
+    assert cli("run", season, "--only", "passes")[0] == 0
+    before = results(season)
+    assert before.event_id.tolist() == ["251640988", "251640990", None]
+    with served(season) as (url, _):
+        open_page(page, url)
+        expect(states(page)).to_have_text(["pass?", "pass?", "pass?", "event only"])
+        assert standing_rows(page) == as_on_the_page(before)
+        page.locator("#rows tr").nth(2).click()
+        press(page, "a")
+        page.locator("#rows tr").nth(3).click()
+        go_to(page, 5.53)
+        press(page, "s")
+        page.locator("#rows tr").first.click()
+        go_to(page, 0.73)
+        press(page, "s")
+        press(page, "c")
+        assert standing_rows(page)[0] == as_on_the_page(before)[0]
+        press(page, "z")
+        press(page, "t")
+        go_to(page, round(before.start_s.iloc[1], 1) + 0.33)
+        press(page, "n")
+        shown = standing_rows(page)
+        open_page(page, url)
+        expect(states(page)).to_have_text(["shot", "pass?", "pass", "pass", "pass"])
+        assert standing_rows(page) == shown
+    assert cli("run", season)[0] == 0
+    after = results(season)
+    assert as_on_the_page(after) == shown
+    assert after.event_id.tolist() == ["251640988", "251640990", None, None, "251640994"]
+    assert after.loc[before.index, "player"].tolist() == before.player.tolist()
+    assert after.loc[before.index[1]].equals(before.iloc[1])
+
+
+def test_the_proposals_show_when_only_they_are_made_and_a_save_drops_none(season, page, cli):
+    proposed = pd.read_parquet(season / "output/passes")
+    for table in ("videos", "alignment", "passes", "shots"):
+        shutil.rmtree(season / "output" / table)
+    with served(season) as (url, _):
+        open_page(page, url)
+        expect(states(page)).to_have_text(["pass?"] * len(proposed))
+        page.evaluate("() => document.querySelector('video').playbackRate = 4")
+        page.locator("#timeline").click(position={"x": 60, "y": 98})  # so that play doesn't wait after the first row
+        page.keyboard.press(" ")
+        page.wait_for_function("() => document.querySelector('video').ended")
+        press(page, "a")
+    assert "reviewed" in (season / "annotations/007.review.csv").read_text()
+    assert cli("run", season, "--only", "passes")[0] == 0
+    assert pd.read_parquet(season / "output/passes").pass_id.tolist() == proposed.pass_id.tolist()
 
 
 def test_a_second_tab_an_outside_edit_and_another_video_overwrite_nothing(season, page, cli):
@@ -127,11 +205,18 @@ def test_a_second_tab_an_outside_edit_and_another_video_overwrite_nothing(season
         press(page, "a")
         other.keyboard.press("x")
         expect(other.locator("#problem")).to_contain_text("changed elsewhere")
-        assert marks(season).kind.tolist() == ["pass"]
-        file.write_text(edited := file.read_text() + "7.5,7.8,shot,,\n")
+        expect(states(other).first).to_have_text("pass")
+        file.write_text(edited := file.read_text() + "# checked by the coach\n7.5,7.8,shot\n")
+        press(page, "x")
+        assert file.read_text().startswith(edited[: edited.index("\n", edited.index(",pass,"))])
+        assert "# checked by the coach\n7.5,7.8,shot\n" in file.read_text()
+        expect(states(page)).to_have_text(["pass", "rejected", "pass?", "annotated"])
+        file.write_text((edited := file.read_text()) + "soon,later\n")
         page.keyboard.press("a")
-        expect(page.locator("#problem")).to_contain_text("changed elsewhere")
-        assert file.read_text() == edited
+        expect(page.locator("#problem")).to_contain_text("expected seconds")
+        file.write_text(edited)
+        expect(page.locator("#saved")).to_have_text("Saved")
+        expect(states(page)).to_have_text(["pass", "rejected", "pass", "annotated"])
     write_clip(season / "videos/007.mp4", np.arange(0, 9, 1.0))
     status, printed = cli("run", season)
     assert status == 1
@@ -144,12 +229,72 @@ def test_killing_the_server_loses_no_edit(season, page):
         open_page(page, url)
         press(page, "a")
         kill(process)
-        assert marks(season).kind.tolist() == ["pass"]
-        page.keyboard.press("x")
+        go_to(page, 3.33)
+        for key in ("s", "x", "z"):
+            page.keyboard.press(key)
+        expect(page.locator("#rows tr").nth(1)).to_contain_text("0:03.30")
+        expect(page.locator("#rows tr").nth(1)).to_have_attribute("aria-selected", "true")
+        go_to(page, 7.03)
+        for key in ("ArrowRight", "n"):
+            page.keyboard.press(key)
+        expect(states(page)).to_have_text(["pass", "pass", "pass?", "pass"])
         expect(page.locator("#saved")).to_have_text("Not saved")
     with served(season, port):
         expect(page.locator("#saved")).to_have_text("Saved")
-    assert marks(season).kind.tolist() == ["pass", "not_pass"]
+    assert marks(season).start_s.tolist()[1:] == [3.3, 7.1]
+
+
+def test_a_lost_reply_drops_nothing_and_a_video_that_was_cut_off_comes_back(season, page):
+    def lose_reply(route):
+        route.fetch()
+        route.abort()
+
+    with served(season) as (url, _):
+        open_page(page, url)
+        page.route("**/api/review?*", lose_reply, times=1)
+        press(page, "a", "x", "a")
+        assert marks(season).kind.tolist() == ["pass", "not_pass", "pass"]
+
+        page.route("**/*", lambda route: route.abort())
+        page.evaluate("() => document.querySelector('video').src += '&not_buffered'")
+        expect(page.locator("#problem")).to_contain_text("no more video can load")
+        page.keyboard.press("n")
+        expect(page.locator("#problem")).to_contain_text("That key did nothing")
+        page.unroute("**/*")
+        page.wait_for_function("() => document.querySelector('video').readyState >= 2")
+        go_to(page, 7.03)
+        press(page, "n")
+        expect(page.locator("#problem")).to_be_hidden()
+    assert marks(season).start_s.tolist()[-1] == 7
+    assert not list((season / ".throughball").glob("proxies/*-encoded.mp4"))
+
+
+def test_the_mouse_decides_the_row_that_it_points_at_and_only_that(season, page):
+    last = pd.read_parquet(season / "output/passes").iloc[-1]
+    with served(season) as (url, _):
+        open_page(page, url)
+        width = page.locator("#timeline").bounding_box()["width"]
+        page.locator("#timeline").click(position={"x": 58 + (width - 58) * (last.start_s + 0.5) / 8, "y": 72})
+        page.get_by_role("button", name="Reject").click()
+        expect(states(page)).to_have_text(["pass?", "pass?", "rejected"])
+        page.get_by_role("button", name="Accept").dblclick()
+        press(page, "w")
+        expect(states(page)).to_have_text(["pass", "pass?", "rejected"])
+
+
+def with_early_sound(path):
+    """Its sound starts a second before its picture."""
+    with (
+        av.open(str(write_clip(path.with_stem(f"mute {path.stem}"), start_s=1))) as source,
+        av.open(str(path), "w") as out,
+    ):
+        copy, sound = out.add_stream_from_template(source.streams.video[0]), out.add_stream("aac", 8000, layout="mono")
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 32_000), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        out.mux(sound.encode(silence) + sound.encode())
+        for packet in (p for p in source.demux() if p.size):
+            packet.stream = copy
+            out.mux(packet)
 
 
 def trimmed(path):
@@ -165,6 +310,8 @@ CLIPS = {
     "variable.mp4": lambda path: write_clip(path, np.cumsum([0, *[0.02, 0.11, 0.04, 0.3] * 6])),
     "trimmed.mp4": trimmed,
     "late.mkv": lambda path: write_clip(path, start_s=7.3),
+    "sound first.mkv": with_early_sound,
+    "also sound first.mp4": with_early_sound,
     "old.ts": lambda path: write_clip(path, codec="mpeg2video", start_s=100),
 }
 
@@ -212,7 +359,7 @@ def test_patches_are_labelled_by_keyboard(page, cli, tmp_path):
     with served(tmp_path) as (url, _):
         page.goto(f"{url}/patches.html")
         expect(page.locator("figure")).to_have_count(3)
-        press(page, "n", "b", "z", "o")
+        press(page, "n", "b", "z", "o", "b", "n", "n")  # the last two keys come after the last patch
     assert cli("run", tmp_path, "--only", "ball_patches")[0] == 0
     rows = pd.read_parquet(tmp_path / "output/ball_patches")
     assert list(zip(rows.label, rows.occlusion, strict=True)) == [
@@ -241,5 +388,5 @@ def test_the_server_gives_ranges_of_its_own_videos_to_its_own_page_only(finished
             == ask("/api/videos", Sec_Fetch_Site="cross-site")[0]
             == 403
         )
-        assert ask("/api/review?video=007", "PUT", b'{"marks": 1}')[0] == 422
+        assert ask("/api/review?video=007", "PUT", b'{"row_id": 1}')[0] == 422
     assert not (finished_season / "annotations").exists()

@@ -1,91 +1,79 @@
-"""The season's `passes` and `shots`: the model's, with people's corrections applied and the provider's facts joined."""
-
-from dataclasses import dataclass
+"""`passes` and `shots`: the kicks that stand, with what the provider and the video say of each."""
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from throughball.features.labels.alignment import MARK_TO_DETECTION_S, SNAP_S, overruled
-from throughball.features.labels.annotations import Annotations
-from throughball.features.matching import match_times
-from throughball.features.passes import Context, pass_ids
+from throughball.features.labels.alignment import kick_rows
+from throughball.features.labels.kicks import Findings, Kick
+from throughball.features.passes import Context
 from throughball.features.spans import within
 from throughball.features.sync.clock import match_clock
 from throughball.settings import VideoFacts
-from throughball.tables.columns import PROVIDER_FACTS
 from throughball.tables.pass_schemas import PASSES, SHOTS
 
-_JOINED = ["event_id", *(column.name for column in PROVIDER_FACTS)]
 _LEAST_VOTES, _LEAST_AGREEMENT = 5, 0.75
 
 
-@dataclass(frozen=True)
-class Corrections:
-    """One video's. `detected` is as in `base_passes`."""
+def result_rows(
+    findings: Findings, kicks: list[Kick], context: Context, facts: VideoFacts, *, restarts: bool
+) -> pd.DataFrame:
+    """A row for each of `align`'s kicks, in the same order. The review page shows these rows.
 
-    key: str
-    context: Context
-    periods: pd.DataFrame
-    alignment: pd.DataFrame
-    annotations: Annotations
-    facts: VideoFacts
+    Those with `is_result` are `passes` and `shots`. Without `restarts`, no pass that is a restart is among them.
+    """
+    rows = kick_rows(findings, kicks)
+    start_s, providers_outcome = rows.start_s.to_numpy(float), rows.completed
+    rows = rows.assign(**match_clock(findings.periods, start_s), **context(start_s, rows.end_s.to_numpy(float)))
+    rows["completed"] = providers_outcome.where(providers_outcome.notna(), rows.completed.astype(object))
+    # What a person or the provider has logged is live play.
+    rows["is_replay"] = rows.is_replay.astype(object).where(rows.event_id.isna() & (rows.source == "detected"), False)
+    if facts.in_play_s:
+        rows["in_play"] = within(start_s, facts.in_play_s)
 
-    def passes(self, detected: pd.DataFrame, *, restarts: bool) -> pa.Table:
-        marks, snapped = (self.alignment[self.alignment.source == name] for name in ("annotated", "detected"))
-        # A reviewed stretch has no other passes than its marks, except of kinds that the reviewer left open.
-        left_open = [(m.start_s - 1, m.start_s + 1) for m in self.annotations.marks if m.kind == "unsure"]
-        left_open += [span for span in self.annotations.unknown_restarts if self.periods.empty]
-        unmarked = within(detected.start_s, self.annotations.reviewed) & ~within(detected.start_s, left_open)
-        unmarked &= ~detected.pass_id.isin(snapped.pass_id).to_numpy()
-        kept = detected[~(unmarked | overruled(detected, self.annotations, marks.pass_id))]
-        kept = kept.merge(snapped[["pass_id", *_JOINED]], on="pass_id", how="left")
-        rows = self._finished(kept, marks[marks.kind == "pass"], detected)
-        return PASSES.from_frame(rows if restarts else rows[~rows.is_restart.eq(True)])
+    # The model's confidence in a pass says nothing of the shot that a person made of it.
+    found = [k.proposal if k.proposal and k.kind in (k.proposal.kind, "not_pass") else None for k in kicks]
+    stands = np.array([kick.stands for kick in kicks], bool)
+    rows = rows.assign(
+        id=[f"{findings.key}@{kick.id}" for kick in kicks],
+        confidence=[proposal and proposal.confidence for proposal in found],
+        model=[proposal and proposal.model for proposal in found],
+        review_status=[
+            "unreviewed" if kick.source != "annotated" else "confirmed" if proposal else "added"
+            for kick, proposal in zip(kicks, found, strict=True)
+        ],
+        is_result=stands if restarts else stands & ~(rows.is_restart.eq(True) & (rows.kind == "pass")),
+    )
+    for kit, (team_id, team) in _teams_by_kit(findings, kicks, context, facts).items():
+        rows.loc[(rows.kit == kit) & rows.team_id.isna(), ["team_id", "team"]] = team_id, team
+    return rows
 
-    def shots(self, detected: pd.DataFrame) -> pa.Table:
-        """Annotations often list passes alone, so a reviewed stretch removes no shot; a mark at its moment does."""
-        marks = self.alignment[self.alignment.source == "annotated"].reset_index(drop=True).assign(pass_id=None)
-        mine, theirs = match_times(marks.start_s, detected.start_s, MARK_TO_DETECTION_S / 2, most=False)
-        marks.loc[mine, "pass_id"] = detected.pass_id.to_numpy()[theirs]
-        kept = detected[~overruled(detected, self.annotations, marks.pass_id)].reset_index(drop=True)
-        events = self.alignment[(self.alignment.kind == "shot") & (self.alignment.source == "clock")]
-        mine, theirs = match_times(kept.start_s, events.clock_s, SNAP_S, most=False)
-        kept = kept.join(events[_JOINED].iloc[theirs].set_axis(mine))
-        rows = self._finished(kept, marks[marks.kind == "shot"], detected)
-        return SHOTS.from_frame(rows.rename(columns={"pass_id": "shot_id"}))
 
-    def _finished(self, kept: pd.DataFrame, marked: pd.DataFrame, detected: pd.DataFrame) -> pd.DataFrame:
-        marked = marked.merge(detected[["pass_id", "confidence", "model"]], on="pass_id", how="left")
-        new_ids = pd.Series([f"{name}a" for name in pass_ids(self.key, marked.start_s.to_numpy(float))], dtype=object)
-        was_found = marked.pass_id.notna()
-        marked = marked.assign(
-            review_status=was_found.map({True: "confirmed", False: "added"}),
-            pass_id=marked.pass_id.astype(object).where(was_found, new_ids),
-        )
-        kept = kept.assign(source="detected", review_status="unreviewed")
-        rows = pd.concat([part.astype(object) for part in (kept, marked)]).sort_values(
-            "start_s", kind="stable", ignore_index=True
-        )
-        start_s, providers = rows.start_s.to_numpy(float), rows.completed
-        rows = rows.assign(**match_clock(self.periods, start_s), **self.context(start_s, rows.end_s.to_numpy(float)))
-        rows["completed"] = providers.where(providers.notna(), rows.completed.astype(object))
-        # What a person or the provider has logged is live play.
-        rows["is_replay"] = rows.is_replay.astype(object).where(
-            rows.event_id.isna() & (rows.source == "detected"), False
-        )
-        if self.facts.in_play_s:
-            rows["in_play"] = within(start_s, self.facts.in_play_s)
-        return self._with_teams(rows)
+def passes_table(rows: pd.DataFrame) -> pa.Table:
+    """`passes`, from `result_rows`."""
+    return PASSES.from_frame(rows[rows.is_result & (rows.kind == "pass")].rename(columns={"id": "pass_id"}))
 
-    def _with_teams(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """A kit's team is named in the settings, or is the one that its synced passes agree on."""
-        for kit, own in rows.groupby("kit"):
-            unknown, votes = own.index[own.team_id.isna()], own.team_id.value_counts()
-            if votes.sum() >= _LEAST_VOTES and votes.iloc[0] >= _LEAST_AGREEMENT * votes.sum():
-                rows.loc[unknown, ["team_id", "team"]] = np.array(
-                    own[own.team_id == votes.index[0]][["team_id", "team"]].iloc[0]
-                )
-            elif name := {colour.casefold(): team for colour, team in self.facts.kits.items()}.get(kit):
-                rows.loc[unknown, "team"] = name
-        return rows
+
+def shots_table(rows: pd.DataFrame) -> pa.Table:
+    """`shots`, from `result_rows`."""
+    return SHOTS.from_frame(rows[rows.is_result & (rows.kind == "shot")].rename(columns={"id": "shot_id"}))
+
+
+def _teams_by_kit(
+    findings: Findings, kicks: list[Kick], context: Context, facts: VideoFacts
+) -> dict[str, tuple[str | None, str | None]]:
+    """Each kit's team id and name: the one that its synced kicks agree on, or else the name in the settings.
+
+    The kicks vote as they were before any decision, so that rejecting one can't take the team from others.
+    """
+    teams: dict[str, tuple[str | None, str | None]] = {kit.casefold(): (None, name) for kit, name in facts.kits.items()}
+    voters = [kick.undecided for kick in kicks if kick.undecided and kick.undecided.event and kick.undecided.stands]
+    if not voters:
+        return teams
+    rows = kick_rows(findings, voters)
+    rows["kit"] = context(rows.start_s.to_numpy(float), rows.end_s.to_numpy(float))["kit"]
+    for kit, own in rows.groupby("kit"):
+        votes = own.team_id.value_counts()
+        if votes.sum() >= _LEAST_VOTES and votes.iloc[0] >= _LEAST_AGREEMENT * votes.sum():
+            teams[kit] = votes.index[0], own.team[own.team_id == votes.index[0]].iloc[0]
+    return teams

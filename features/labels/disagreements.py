@@ -12,6 +12,7 @@ from throughball.tables.label_schemas import DISAGREEMENTS
 from throughball.tables.table import numbers
 
 CONFIDENT = 0.8
+_KICK_FRAMES = 2  # the model spreads a kick's probability over this many frames each way
 
 
 def disagreements_table(
@@ -23,9 +24,10 @@ def disagreements_table(
     ball_track: pa.Table,
     base_scores: pa.Table,
 ) -> pa.Table:
+    """A video's `disagreements`: its pass events that have no pass, and its sure passes that have no event."""
     unseen = (alignment.kind == "pass") & (alignment.source == "clock")
     missing = alignment[unseen | ((alignment.kind == "not_pass") & alignment.event_id.notna())]
-    watched = within(missing.start_s, annotations.reviewed) & ~missing.is_restart.eq(True)
+    watched = within(missing.start_s, annotations.reviewed + annotations.watched) & ~missing.is_restart.eq(True)
     missing = missing.assign(kind="event_without_pass", annotated=watched | (missing.source == "annotated"))
     extra = passes[passes.event_id.isna() & passes.period.notna() & ~passes.is_replay.eq(True)]
     extra = extra[(extra.source == "annotated") | (extra.confidence >= CONFIDENT)]
@@ -44,7 +46,7 @@ def disagreements_table(
         rows.assign(
             video=key,
             time_s=time_s,
-            confidence=np.minimum(nearby_sum(numbers(base_scores, "kick"), 2), 1),
+            confidence=np.minimum(nearby_sum(numbers(base_scores, "kick"), _KICK_FRAMES), 1),
             ball_seen_share=nearby_sum(seen, FPS) / nearby_sum(np.ones(len(seen)), FPS),
             **{name: clock[name] for name in ("match_id", "period", "period_s")},
         )

@@ -12,18 +12,20 @@ from throughball.tables.label_schemas import ALIGNMENT, LABELS
 from throughball.tables.table import numbers
 
 
-def labelled_passes(alignment: pa.Table, source: str, *, restarts: bool) -> Floats:
-    """(n, 2) of start and end in seconds. An end counts only if it has the same source as the start."""
-    rows = alignment.filter((pc.field("kind") == "pass") & (pc.field("source") == source))
+def labelled_passes(alignment: pa.Table, *, restarts: bool) -> Floats:
+    """The passes that `labels` marks, as (n, 2) of start and end in seconds.
+
+    An end is NaN where a person gave the start alone, as the model's end was only lent to it.
+    """
+    rows = alignment.filter((pc.field("kind") == "pass") & (pc.field("source") != "clock"))
     rows = rows if restarts else rows.filter(pc.invert(rows["is_restart"].fill_null(False)))
-    own_end = pc.equal(rows["end_source"], source).fill_null(False).to_numpy()
-    return np.column_stack([numbers(rows, "start_s"), np.where(own_end, numbers(rows, "end_s"), np.nan)])
+    is_lent = (rows["source"].to_numpy() == "annotated") & (rows["end_source"].to_numpy() == "detected")
+    return np.column_stack([numbers(rows, "start_s"), np.where(is_lent, np.nan, numbers(rows, "end_s"))])
 
 
 def targets(read: Tables, *, restarts: bool) -> Array:
-    """(frames, heads), NaN where the label is masked. Labels say nothing of shots."""
-    labels, alignment = read(LABELS), read(ALIGNMENT)
-    passes = np.vstack([labelled_passes(alignment, source, restarts=restarts) for source in ("annotated", "detected")])
+    """What each head should give for each frame, (frames, heads). It is NaN for masked labels, and for shots."""
+    labels, passes = read(LABELS), labelled_passes(read(ALIGNMENT), restarts=restarts)
     values = np.full((len(labels), len(HEADS)), np.nan, np.float32)
     values[:, IN_PASS] = numbers(labels, "label")
     values[:, HEADS.index("kick")] = moments(passes[:, 0] * FPS, len(labels))

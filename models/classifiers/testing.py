@@ -13,7 +13,7 @@ from throughball.features.video.picture import FPS
 from throughball.models.classifiers.classifier import Classifier
 from throughball.models.classifiers.examples import Tables, example
 from throughball.models.classifiers.targets import labelled_passes
-from throughball.models.metrics.evaluation import Tested, figures
+from throughball.models.metrics.evaluation import BASES, Tested, figures
 from throughball.models.trajectory.scores import HEADS, IN_PASS
 from throughball.tables.frame_schemas import FRAMES
 from throughball.tables.label_schemas import ALIGNMENT, LABELS, PERIODS
@@ -21,10 +21,11 @@ from throughball.tables.model_schemas import METRICS, PREDICTIONS
 from throughball.tables.table import numbers
 
 _COLUMNS = {"kick": "kick", "in_pass": "score", "arrival": "arrival", "shot": "shot"}
+_ROUNDING_S = 1e-6
 
 
 def predictions_table(by_seed: dict[int, Classifier], read: Tables, experiment: dict[str, Any]) -> pa.Table:
-    """One video's rows, for classifiers of one architecture."""
+    """One video's `predictions`, by classifiers that have one architecture and differ in their seed."""
     frames, labels, parts = read(FRAMES), read(LABELS), []
     features = example(next(iter(by_seed.values())).architecture, read)
     for seed, classifier in by_seed.items():
@@ -38,28 +39,30 @@ def predictions_table(by_seed: dict[int, Classifier], read: Tables, experiment: 
             predicted=scores[:, IN_PASS] >= classifier.threshold,
             label=pc.if_else(labels["mask"], labels["label"], None),
             label_source=labels["source"],
+            label_basis=labels["basis"],
         )
         parts.append(rows)
     return pa.concat_tables(parts)
 
 
 def tested(classifier: Classifier, predictions: pa.Table, read: Tables, *, restarts: bool) -> Tested:
-    """From one video's predictions."""
+    """One video's `predictions`, with the truth that its tables hold, as the metrics take them."""
     scores = np.zeros((len(predictions), len(HEADS)), np.float32)
     for head, column in _COLUMNS.items():
         scores[:, HEADS.index(head)] = numbers(predictions, column)
     alignment, periods = read(ALIGNMENT), read(PERIODS)
     provider = alignment.filter(pc.field("clock_s").is_valid() & (pc.field("event_kind") == "pass"))
     provider = provider if restarts else provider.filter(pc.invert(provider["is_restart"]))
+    bases, passes = predictions["label_basis"].to_numpy(), labelled_passes(alignment, restarts=restarts)
+    # A pass counts where its first frame does.
+    first_frames = np.searchsorted(numbers(predictions, "time_s"), passes[:, 0] - _ROUNDING_S)
+    pass_bases = bases[np.minimum(first_frames, len(bases) - 1)]
     return Tested(
         scores=scores[:, IN_PASS],
-        claims=classifier.passes(scores, camera_shots(predictions))[:, :2] / FPS,
+        predicted=classifier.passes(scores, camera_shots(predictions))[:, :2] / FPS,
         labels=numbers(predictions, "label") == 1,
-        sources=predictions["label_source"].to_numpy(),
-        passes={
-            basis: labelled_passes(alignment, source, restarts=restarts)
-            for basis, source in (("accuracy", "annotated"), ("agreement", "detected"))
-        },
+        bases=bases,
+        passes={basis: passes[pass_bases == basis] for basis in BASES},
         provider_s=numbers(provider, "clock_s"),
         stretches=list(zip(numbers(periods, "start_s"), numbers(periods, "end_s"), strict=True)),
     )
@@ -73,7 +76,7 @@ def metrics_table(
     *,
     restarts: bool,
 ) -> pa.Table:
-    """For all the videos together, and for each."""
+    """A classifier's `metrics`, for all the test videos together and for each."""
     each = {
         key: tested(classifier, predictions.filter(pc.field("video") == key), read, restarts=restarts)
         for key, read in videos.items()

@@ -17,11 +17,12 @@ from throughball.models.metrics.frames import Ranking, confusion, share, thresho
 
 TOLERANCES_S = (0.5, 1.5, 3.0)
 IRAR_TOLERANCES_S = (0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 4.0)
-BASES = {"accuracy": "annotated", "agreement": "synced"}
-"""Each basis, and the source of the labels that it is measured on."""
+BASES = ("accuracy", "agreement")
+"""The values of `labels.basis`, the more telling one first."""
 DRAWS = 400
 _BLOCK_S, _MOST_BLOCKS, _FEWEST_BLOCKS = 10.0, 500, 3
 _SCORE_LEVELS = 200
+_IRAR_PIECE_S = 300
 Row = dict[str, Any]
 
 
@@ -30,10 +31,11 @@ class Tested:
     """A model's output on one video, with the truth."""
 
     scores: NDArray[np.float32]
-    claims: Floats
-    """(n, 2) of start and end in seconds."""
+    predicted: Floats
+    """The model's passes, (n, 2) of start and end in seconds."""
     labels: NDArray[np.bool_]
-    sources: NDArray[np.object_]
+    bases: NDArray[np.object_]
+    """Each frame's basis, or None where its label is unknown."""
     passes: dict[str, Floats]
     """The true passes, by basis."""
     provider_s: Floats
@@ -42,8 +44,8 @@ class Tested:
 
 def figures(videos: list[Tested], threshold: float) -> Iterator[Row]:
     """Rows of the `metrics` table. `threshold` is the Youden threshold from validation data."""
-    for basis, source in BASES.items():
-        known = [video.sources == source for video in videos]
+    for basis in BASES:
+        known = [video.bases == basis for video in videos]
         if any(mask.any() for mask in known):
             blocks = _Blocks(known)
             for row in (
@@ -85,7 +87,7 @@ class _Blocks:
         return np.asarray(self.weights @ np.bincount(blocks, values, self.count))
 
     def at(self, times_s: list[Floats]) -> NDArray[np.intp]:
-        """The block of each video's each moment."""
+        """The blocks that these moments lie in. `times_s` has an array for each video."""
         own = (
             frames[np.clip((t * FPS).astype(int), 0, len(frames) - 1)]
             for frames, t in zip(self.of_frame, times_s, strict=True)
@@ -131,13 +133,14 @@ def _frame_figures(
 def _event_figures(videos: list[Tested], known: list[NDArray[np.bool_]], blocks: _Blocks, basis: str) -> Iterator[Row]:
     spans = [[(a / FPS, b / FPS) for a, b in runs_of(mask)] for mask in known]
     support = sum(len(video.passes[basis]) for video in videos)
-    for prefix, claims in (
-        ("", [v.claims for v in videos]),
+    for prefix, predicted in (
+        ("", [v.predicted for v in videos]),
         ("blind_", [blind_passes(len(v.scores) / FPS) for v in videos]),
     ):
         for tolerance_s in TOLERANCES_S:
             found = [
-                match_passes(c, v.passes[basis], s, tolerance_s) for c, v, s in zip(claims, videos, spans, strict=True)
+                match_passes(own, video.passes[basis], own_spans, tolerance_s)
+                for own, video, own_spans in zip(predicted, videos, spans, strict=True)
             ]
             right, false, missed = (
                 blocks.at([getattr(m, name) for m in found]) for name in ("right_s", "false_s", "missed_s")
@@ -154,14 +157,16 @@ def _event_figures(videos: list[Tested], known: list[NDArray[np.bool_]], blocks:
 
 
 def _irar_figures(videos: list[Tested]) -> Iterator[Row]:
-    """Stretches are cut into pieces of about five minutes, which the bootstrap draws."""
+    """IRAR at each tolerance. Stretches are cut into pieces of about five minutes, which the bootstrap draws."""
     pieces = [
         (video, (float(a), float(b)))
         for video in videos
         for start_s, end_s in video.stretches
-        for a, b in pairwise(np.linspace(start_s, end_s, max(round((end_s - start_s) / 300), 1) + 1))
+        for a, b in pairwise(np.linspace(start_s, end_s, max(round((end_s - start_s) / _IRAR_PIECE_S), 1) + 1))
     ]
     for tolerance_s in IRAR_TOLERANCES_S if pieces else ():
-        counts = np.array([agreement_counts(v.claims[:, 0], v.provider_s, piece, tolerance_s) for v, piece in pieces])
+        counts = np.array(
+            [agreement_counts(v.predicted[:, 0], v.provider_s, piece, tolerance_s) for v, piece in pieces]
+        )
         support = sum(len(video.provider_s) for video in videos)
         yield _row("IRAR", irar(_draws(len(pieces)) @ counts), support, basis="provider", tolerance_s=tolerance_s)

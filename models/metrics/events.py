@@ -7,7 +7,7 @@ import numpy as np
 from throughball.features.geometry.scene import Floats
 from throughball.features.matching import match_times
 from throughball.features.spans import Span, within
-from throughball.models.metrics.frames import share
+from throughball.models.metrics.frames import f1, share
 
 _BLIND_EVERY_S, _BLIND_LENGTH_S = 3.0, 1.4
 _CHANCE_SHIFTS = (np.arange(8) + 1.37) / 10
@@ -24,23 +24,31 @@ class Matched:
     end_error_s: Floats
 
 
-def match_passes(claims: Floats, truth: Floats, known: list[Span], tolerance_s: float) -> Matched:
-    """Both are (n, 2) of start and end. A spare claim is false only where labels are `known`."""
-    mine, theirs = match_times(claims[:, 0], truth[:, 0], tolerance_s)
-    spare_s = np.delete(claims[:, 0], mine)
-    start_error_s, end_error_s = np.abs(claims[mine] - truth[theirs]).T
+def match_passes(predicted: Floats, truth: Floats, known: list[Span], tolerance_s: float) -> Matched:
+    """Pairs predicted passes with true ones, both (n, 2) of start and end. A spare prediction is false only
+    where the labels are `known`.
+    """
+    mine, theirs = match_times(predicted[:, 0], truth[:, 0], tolerance_s)
+    spare_s = np.delete(predicted[:, 0], mine)
+    start_error_s, end_error_s = np.abs(predicted[mine] - truth[theirs]).T
     return Matched(
         truth[theirs, 0], spare_s[within(spare_s, known)], np.delete(truth[:, 0], theirs), start_error_s, end_error_s
     )
 
 
+def event_counts(predicted_s: Floats, true_s: Floats, tolerance_s: float) -> tuple[int, int, int]:
+    """How many predicted moments are right and false, and how many true ones are missed, if all are known."""
+    right = len(match_times(predicted_s, true_s, tolerance_s)[0])
+    return right, len(predicted_s) - right, len(true_s) - right
+
+
 def event_metrics(counts: Floats) -> dict[str, Floats]:
-    """From right, false and missed, (..., 3)."""
+    """Precision, recall and F1, from the counts of right, false and missed passes, (..., 3)."""
     right, false, missed = np.moveaxis(counts, -1, 0)
     return {
         "event_precision": share(right, right + false),
         "event_recall": share(right, right + missed),
-        "event_f1": share(2 * right, 2 * right + false + missed),
+        "event_f1": f1(right, false, missed),
     }
 
 
@@ -50,13 +58,13 @@ def blind_passes(duration_s: float) -> Floats:
     return np.column_stack([starts_s, starts_s + _BLIND_LENGTH_S])
 
 
-def agreement_counts(claims_s: Floats, provider_s: Floats, stretch: Span, tolerance_s: float) -> Floats:
+def agreement_counts(predicted_s: Floats, provider_s: Floats, stretch: Span, tolerance_s: float) -> Floats:
     """In one stretch: pairs, pairs by chance, and both raters' passes together.
 
-    Chance is the mean number of pairs when the claims are rotated around the stretch.
+    Chance is the mean number of pairs when the predicted passes are rotated around the stretch.
     """
     start_s, end_s = stretch
-    mine, theirs = (times[(times >= start_s) & (times <= end_s)] - start_s for times in (claims_s, provider_s))
+    mine, theirs = (times[(times >= start_s) & (times <= end_s)] - start_s for times in (predicted_s, provider_s))
     length_s = end_s - start_s
     pairs = len(match_times(mine, theirs, tolerance_s)[0])
     chance = np.mean(

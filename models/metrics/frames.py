@@ -9,8 +9,14 @@ from throughball.features.geometry.scene import Floats
 
 
 def share(part: ArrayLike, whole: ArrayLike) -> Floats:
-    """0 when there is nothing to take a share of, as in the paper's tables."""
+    """`part` divided by `whole`. It is 0 when there is nothing to take a share of, as in the paper's tables."""
     return np.asarray(np.divide(part, np.where(np.equal(whole, 0), 1, whole)), float)
+
+
+def f1(right: ArrayLike, false: ArrayLike, missed: ArrayLike) -> Floats:
+    """The F1 score, of frames or of events, from the counts of true positives, false positives and false negatives."""
+    doubled = 2 * np.asarray(right)
+    return share(doubled, doubled + false + missed)
 
 
 def confusion(predicted: NDArray[np.bool_], truth: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -19,11 +25,11 @@ def confusion(predicted: NDArray[np.bool_], truth: NDArray[np.bool_]) -> NDArray
 
 
 def threshold_metrics(counts: Floats) -> dict[str, Floats]:
-    """From `confusion` summed, (..., 4)."""
+    """The paper's six figures, by its names for them, from `confusion` summed over frames, (..., 4)."""
     hit, false, missed, rejected = np.moveaxis(counts, -1, 0)
     return {
         "Acc": share(hit + rejected, counts.sum(axis=-1)),
-        "F1": share(2 * hit, 2 * hit + false + missed),
+        "F1": f1(hit, false, missed),
         "Prec": share(hit, hit + false),
         "Rec": share(hit, hit + missed),
         "PrecNo": share(rejected, rejected + missed),
@@ -60,7 +66,7 @@ class Ranking:
         return np.asarray((np.diff(self.recall, prepend=0) * self.precision).sum(axis=-1))
 
     def area_under_roc(self) -> Floats:
-        """NaN with only one class."""
+        """The area under the ROC curve, which is NaN if the frames are all of one class."""
         height = self.recall - np.diff(self.recall, prepend=0) / 2
         area = (np.diff(self.false_positive_rate, prepend=0) * height).sum(axis=-1)
         return np.where(self.positives[..., -1] * self.negatives[..., -1] > 0, area, np.nan)

@@ -10,7 +10,7 @@ from throughball.reports.summaries import Summary
 
 
 def render_page(results: Results, problems: dict[str, str], matches: list[Summary], **heading: str) -> Page:
-    """`problems` says why scenarios failed."""
+    """The season's report, from its stored results. `problems` says why scenarios failed."""
     images, tested = plots(results), results.tested_scenarios()
     html = render(
         "season.html",

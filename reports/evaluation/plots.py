@@ -8,7 +8,6 @@ import numpy as np
 
 from throughball.features.spans import runs_of
 from throughball.features.video.picture import FPS
-from throughball.models.metrics.evaluation import BASES
 from throughball.models.metrics.frames import Ranking
 from throughball.reports.evaluation.results import LEARNERS, TITLES, Results
 from throughball.reports.figures import BLUE, GREEN, GREY, ORANGE, new_figure, png
@@ -82,9 +81,9 @@ def _panels(results: Results, draw: Callable[[Any, str, str], None], x: str, y: 
 
 
 def _ranking(results: Results, scenario: str, model: str) -> Ranking:
-    """Thinned to what a plot can show."""
+    """A model's ranking of the test frames, thinned to what a plot can show."""
     rows = results.predictions(scenario, model)
-    rows = rows[rows.label_source == BASES[results.bases(scenario)[0]]]
+    rows = rows[rows.label_basis == results.bases(scenario)[0]]
     full = Ranking.of(rows.score.to_numpy(), rows.label.to_numpy() == 1)
     kept = np.unique(np.linspace(0, len(full.thresholds) - 1, _CURVE_POINTS).astype(int))
     return Ranking(full.thresholds[kept], full.positives[kept], full.negatives[kept])
@@ -123,7 +122,7 @@ def _timelines(results: Results) -> bytes:
         models, labels = _learners(results, scenario) or results.models(scenario), ["Truth"]
         for lane, model in enumerate(models, 1):
             rows = results.predictions(scenario, model)
-            first = rows[rows.label_source == BASES[results.bases(scenario)[0]]].iloc[0]
+            first = rows[rows.label_basis == results.bases(scenario)[0]].iloc[0]
             rows = rows[(rows.video == first.video) & rows.time_s.between(first.time_s, first.time_s + _TIMELINE_S)]
             axes.broken_barh(
                 list(_runs(rows.time_s, rows.predicted)), (lane - 0.35, 0.7), color=_COLOURS.get(model, GREY)

@@ -39,7 +39,7 @@ class Results:
         return self.mean_metrics(self.preset)
 
     def mean_metrics(self, preset: Preset) -> pd.DataFrame:
-        """Averaged over seeds. `video` is empty for all test videos together."""
+        """A preset's `metrics`, averaged over seeds. `video` is empty for all test videos together."""
         keys = ["scenario", "model", "video", "basis", "metric", "threshold_name", "tolerance_s"]
         rows = self.rows(METRICS, preset).fillna({"video": "", "threshold_name": "", "tolerance_s": 0})
         return rows.groupby(keys, sort=False)[["value", "low", "high", "threshold", "support"]].mean().reset_index()
@@ -57,7 +57,7 @@ class Results:
         return [name for name in ARCHITECTURES if name in present]
 
     def predictions(self, scenario: str, model: str) -> pd.DataFrame:
-        """Of the first seed."""
+        """A model's `predictions` in a scenario, for its first seed alone."""
         rows = self.stores[self.preset].read(PREDICTIONS, self.keys[scenario, model]).to_pandas()
         return rows[rows.seed == rows.seed.iloc[0]]
 

@@ -12,8 +12,8 @@ from throughball.tables.model_schemas import SEARCH
 FRAME_METRICS = ("Acc", "F1", "Prec", "Rec", "PrecNo", "RecNo")
 _PAPER_TABLES = {"same": 3, "mixed": 4, "similar": 4, "different": 5}
 _BASIS_NOTES = {
-    "accuracy": "Accuracy, against annotations.",
-    "agreement": "Agreement, not accuracy: these labels were snapped to the bundled model's own detections.",
+    "accuracy": "Accuracy, against people's own annotations.",
+    "agreement": "Agreement, not accuracy: these labels rest on the model's own passes, by sync or by review.",
 }
 _MOST_VIDEO_TABLES = 6
 
@@ -91,7 +91,7 @@ def f1_by_threshold(results: Results) -> Grid:
 
 
 def frame_comparisons(results: Results, scenario: str) -> list[Grid]:
-    """For all test videos together; and for each, as in the paper, if there are a few."""
+    """The frame metrics of all test videos together; and of each, as in the paper, if there are only a few."""
     videos = list(dict.fromkeys(results.scenarios[scenario].test))
     table = _PAPER_TABLES.get(scenario.lower())
     prefix, grids = f"Table {table}. " if table else "", []
@@ -150,7 +150,7 @@ def event_comparisons(results: Results, scenario: str) -> list[Grid]:
 
 
 def presets(results: Results) -> list[Grid]:
-    """When both presets have results."""
+    """A table that compares the two presets, if both have results."""
     order: tuple[Preset, ...] = ("default", "paper")
     both = [_select(results.mean_metrics(preset), video="", metric="F1", threshold_name="youden") for preset in order]
     rows: list[list[Cell | str]] = [

@@ -1,63 +1,26 @@
-"""A video's review: what the pipeline proposes, and the person's marks, saved without ever losing another's edit."""
+"""A video's review: the rows that the page shows, and saving an edit without ever losing another's."""
 
-import hashlib
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from throughball.errors import ThroughballError
-from throughball.features.labels.annotations import SAME_MOMENT_S, Annotations, Mark, check_span, checked
-from throughball.features.labels.review_file import ENDING, check_made_on, review_csv
-from throughball.features.labels.sheets import read_sheet
-from throughball.features.matching import match_times
-from throughball.features.video.container import probe
-from throughball.plumbing.files import local_copy, write_atomically
+from throughball.errors import InputError
+from throughball.features.labels.alignment import align
+from throughball.features.labels.annotations import Annotations, check_span
+from throughball.features.labels.corrections import result_rows
+from throughball.features.labels.edits import ConflictError, Edit, edit_review
+from throughball.features.labels.files import read_annotations
+from throughball.features.labels.review_file import ENDING, ReviewFile
+from throughball.plumbing.files import write_atomically
+from throughball.reports.review.rows import page_rows
+from throughball.reports.review.stored import StoredVideo, stored_video
 from throughball.season_folder import SeasonFolder
-from throughball.tables.frame_schemas import FRAMES
-from throughball.tables.label_schemas import ALIGNMENT, PERIODS
-from throughball.tables.pass_schemas import PASSES, SHOTS
-from throughball.tables.table import Table, numbers
+from throughball.settings import VideoFacts
+from throughball.tables.table import numbers
 from throughball.tables.track_schemas import BASE_SCORES
-from throughball.tables.video_schemas import VIDEOS
-
-_SHOWN = (
-    "start_s",
-    "end_s",
-    "confidence",
-    "source",
-    "event_id",
-    "team",
-    "player",
-    "kit",
-    "completed",
-    "is_replay",
-    "in_play",
-)
-
-
-class ConflictError(ThroughballError):
-    """The file is no longer as the page last saw it."""
-
-
-class PageMark(msgspec.Struct):
-    kind: Literal["pass", "shot", "not_pass"]
-    start_s: float
-    end_s: float | None = None
-    event_id: str | None = None
-    origin: Literal["tagged", "accepted"] = "tagged"
-
-
-class Edit(msgspec.Struct):
-    version: str
-    content_hash: str
-    marks: list[PageMark]
-    reviewed: list[tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -65,95 +28,77 @@ class Review:
     season: SeasonFolder
     key: str
 
-    @property
+    @cached_property
+    def video(self) -> StoredVideo:
+        return stored_video(self.season, self.key)
+
+    @cached_property
     def file(self) -> Path:
-        existing = (path for path in self.season.annotation_files(self.key) if path.name.lower().endswith(ENDING))
-        return next(existing, self.season.annotations_folder / f"{self.key}{ENDING}")
-
-    @property
-    def content_hash(self) -> str:
-        return self.season.hash_of(self.season.video_file(self.key))
-
-    def table(self, table: Table, columns: list[str] | None = None) -> pa.Table:
-        """No rows unless the last run saw the video as it is now."""
-        store = self.season.store
-        if not (store.fingerprint(VIDEOS, self.key) and store.fingerprint(table, self.key)):
-            return table.empty()
-        is_current = store.read(VIDEOS, self.key)["content_hash"][0].as_py() == self.content_hash
-        return store.read(table, self.key, columns) if is_current else table.empty()
-
-    def duration_s(self) -> float:
-        ends = self.table(FRAMES, ["until_s"])["until_s"]
-        return float(ends[-1].as_py()) if len(ends) else _probed(self.season.video_file(self.key), self.content_hash)
+        """The review file. It keeps its name when its video is renamed."""
+        for path in self._annotation_files:
+            if path.name.lower().endswith(ENDING):
+                return path
+        usual = self.season.annotations_folder / f"{self.key}{ENDING}"
+        # That name may be taken by the review of a video that once had this key.
+        return usual.with_name(f"{self.key}.{self.video.content_hash[:8]}{ENDING}") if usual.exists() else usual
 
     def load(self) -> dict[str, Any]:
-        version, duration_s, own = self._version(), self.duration_s(), Annotations()
-        if version:
-            check_made_on(self.file, self.content_hash)
-            own = read_sheet(self.file, duration_s, corrections=True)
-        proposals = self._proposals()
-        links = dict(
-            zip(
-                *match_times(own.starts_s(), [row["start_s"] for row in proposals], SAME_MOMENT_S, most=False),
-                strict=True,
-            )
-        )
-        marks = [
-            {name: getattr(mark, name) for name in PageMark.__struct_fields__}
-            | {"proposal": int(links[i]) if i in links else None}
-            for i, mark in enumerate(own.marks)
-        ]
-        scores = numbers(self.table(BASE_SCORES, ["in_pass"]), "in_pass")
-        return {
-            "version": version,
-            "content_hash": self.content_hash,
-            "duration_s": duration_s,
-            "proposals": proposals,
-            "marks": marks,
-            "reviewed": own.reviewed,
+        """All that the page needs when it opens."""
+        scores = numbers(self.video.table(BASE_SCORES, ["in_pass"]), "in_pass")
+        return self._shown() | {
+            "content_hash": self.video.content_hash,
+            "duration_s": self.video.duration_s,
             "scores": np.rint(scores * 100).astype(int).tolist(),
         }
 
-    def save(self, edit: Edit) -> str:
-        """Returns the new version, once the file is on disk."""
-        duration_s = self.duration_s()
-        marks = [Mark(f"The mark at {m.start_s:.2f} s", **msgspec.structs.asdict(m)) for m in edit.marks]
-        for start_s, end_s in edit.reviewed:
-            check_span("A reviewed stretch", start_s, end_s, duration_s)
-        content = review_csv(Annotations(checked(self.file, marks, duration_s), edit.reviewed), self.content_hash)
+    def save(self, edit: Edit, content_hash: str) -> dict[str, Any]:
+        """Makes an edit of the video that has this hash, and returns the rows once the file is on disk."""
+        if content_hash != self.video.content_hash:
+            raise ConflictError("the video has been replaced, so reload the page")
+        self._check_times(edit)
         with self.season.lock(self.file.name):
-            if edit.version != self._version() or edit.content_hash != self.content_hash:
-                raise ConflictError(f"{self.file.name} or its video has been changed elsewhere")
-            write_atomically(self.file, content)
-        return hashlib.sha256(content).hexdigest()
+            review = self._read()
+            kicks = align(self.video.findings, self._annotations(review))
+            content = edit_review(review, edit, kicks, self.video.findings, has_proposals=self.video.has_proposals)
+            if content:
+                write_atomically(self.file, content)
+            return self._shown()
 
-    def _version(self) -> str:
-        return hashlib.sha256(self.file.read_bytes()).hexdigest() if self.file.exists() else ""
+    def _shown(self) -> dict[str, Any]:
+        """The rows come from the same two calls that make `passes` and `shots`."""
+        findings, annotations, settings = self.video.findings, self._annotations(self._read()), self.season.settings
+        facts = settings.videos.get(self.key, VideoFacts())
+        kicks = align(findings, annotations)
+        results = result_rows(findings, kicks, self.video.context, facts, restarts=settings.passes.restarts)
+        return {
+            "rows": page_rows(kicks, results, findings),
+            "watched": annotations.watched,
+            "has_proposals": self.video.has_proposals,
+        }
 
-    def _proposals(self) -> list[dict[str, Any]]:
-        """Passes and shots, and the provider's events that have neither."""
-        alignment, is_synced = self.table(ALIGNMENT), len(self.table(PERIODS)) > 0
-        clocks = dict(zip(alignment["event_id"].to_pylist(), alignment["clock_s"].to_pylist(), strict=True))
-        rows = [
-            row | {"kind": kind}
-            for kind, table in (("pass", PASSES), ("shot", SHOTS))
-            for row in self.table(table).to_pylist()
-        ]
-        shown = {row["event_id"] for row in rows}
-        rows += [
-            row for row in alignment.filter(pc.field("source") == "clock").to_pylist() if row["event_id"] not in shown
-        ]
-        return [
-            {name: row.get(name) for name in ("kind", *_SHOWN)}
-            | {
-                "clock_s": row["event_id"] and clocks.get(row["event_id"]),
-                "no_event": is_synced and not row["event_id"],
-            }
-            for row in sorted(rows, key=lambda row: row["start_s"])
-        ]
+    def _check_times(self, edit: Edit) -> None:
+        """No edit may leave a file that can't be read again."""
+        spans: list[tuple[float, float | None]] = [*edit.watched, *(edit.undo.watched_before if edit.undo else ())]
+        spans += [(given.start_s, given.end_s) for given in (edit.now, edit.undo and edit.undo.decision) if given]
+        try:
+            for start_s, end_s in spans:
+                check_span(f"the row at {start_s:.2f} s", start_s, end_s, self.video.duration_s)
+        except InputError as error:
+            raise ConflictError(str(error)) from error
 
+    def _read(self) -> ReviewFile:
+        if not self.file.exists():
+            return ReviewFile(self.file, self.video.content_hash)
+        return ReviewFile.read(self.file, self.video.duration_s, self.video.content_hash)
 
-@lru_cache
-def _probed(video: Path, content_hash: str) -> float:
-    with local_copy(video) as path:
-        return probe(path)
+    def _annotations(self, review: ReviewFile) -> Annotations:
+        return review.annotations().over(self._sheets)
+
+    @cached_property
+    def _sheets(self) -> Annotations:
+        others = [path for path in self._annotation_files if path != self.file]
+        return read_annotations(self.key, others, self.video.duration_s, player_offset_s=self.video.player_offset_s)
+
+    @cached_property
+    def _annotation_files(self) -> list[Path]:
+        return self.season.annotation_files(self.key)

@@ -1,25 +1,26 @@
 """Labelling ball patches: a page of them, and saving their labels."""
 
-import csv
-import io
 from typing import Any
 
 import cv2
 import msgspec
 import pyarrow.compute as pc
 
-from throughball.errors import InputError
 from throughball.features.ball.data_set import read_reviewed_labels
 from throughball.features.ball.patch_rows import Label, pixels_of
-from throughball.features.labels.review_file import FORMAT_VERSION
+from throughball.features.labels.edits import ConflictError
 from throughball.plumbing.files import write_atomically
-from throughball.plumbing.sheet import inert
+from throughball.plumbing.shared_sheet import SharedSheet
+from throughball.plumbing.sheet import Layout, inert, plain, read_rows
 from throughball.reports.figures import data_url
-from throughball.reports.review.document import ConflictError
 from throughball.season_folder import SeasonFolder
 from throughball.tables.ball_schemas import BALL_PATCHES
 
 PAGE_SIZE = 60
+FORMAT_VERSION = 1
+_STAMP_START = "# Throughball patch labels format "
+_COLUMNS = ("patch_id", "label")
+_LAYOUT = Layout({plain(name): name for name in _COLUMNS}, _COLUMNS, free_text=("patch_id",))
 
 
 class PatchEdit(msgspec.Struct):
@@ -29,7 +30,7 @@ class PatchEdit(msgspec.Struct):
 
 
 def patch_page(season: SeasonFolder, page: int) -> dict[str, Any]:
-    """Those that the last run had no label for come first."""
+    """One page of patches with their pictures. Those that the last run had no label for come first."""
     rows = season.store.read_all(BALL_PATCHES).filter(~pc.field("synthetic"))
     shown = rows.take(pc.sort_indices(rows["label"].is_valid())[page * PAGE_SIZE :][:PAGE_SIZE])
     reviewed = read_reviewed_labels(season.ball_review_file)
@@ -46,14 +47,23 @@ def patch_page(season: SeasonFolder, page: int) -> dict[str, Any]:
 
 
 def save_patch_label(season: SeasonFolder, edit: PatchEdit) -> None:
+    """Sets one patch's label in the season's file. Saving the same edit twice does no harm."""
     if edit.patch_id not in season.store.read_all(BALL_PATCHES, ["patch_id"])["patch_id"].to_pylist():
-        raise InputError(f"no patch has the id {edit.patch_id!r}")
-    with season.lock(season.ball_review_file.name):
-        labels: dict[str, Label | None] = {**read_reviewed_labels(season.ball_review_file)}
-        if labels.get(edit.patch_id) != edit.was:
-            raise ConflictError("This patch has been labelled elsewhere")
-        labels[edit.patch_id] = edit.label
-        text = io.StringIO()
-        text.write(f"# Throughball patch labels format {FORMAT_VERSION}\npatch_id,label\n")
-        csv.writer(text, lineterminator="\n").writerows((inert(name), label) for name, label in labels.items() if label)
-        write_atomically(season.ball_review_file, text.getvalue().encode())
+        raise ConflictError(f"no patch has the id {edit.patch_id!r}")
+    path = season.ball_review_file
+    with season.lock(path.name):
+        if read_reviewed_labels(path).get(edit.patch_id) not in (edit.was, edit.label):
+            raise ConflictError("this patch has been labelled elsewhere")
+        sheet, patch = SharedSheet(path, _COLUMNS), {"patch_id": inert(edit.patch_id)}
+        found = read_rows(path, _LAYOUT) if path.exists() else None
+        own = [
+            row.where
+            for row in (found[1] if found else ())
+            if row.cells["patch_id"] in (edit.patch_id, patch["patch_id"])
+        ]
+        for where in own or [None]:
+            if edit.label:
+                sheet.write_row(where, patch | {"label": edit.label})
+            elif where:
+                sheet.remove_row(where, patch)
+        write_atomically(path, sheet.content(f"{_STAMP_START}{FORMAT_VERSION}", _STAMP_START))

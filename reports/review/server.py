@@ -19,7 +19,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from throughball.errors import ThroughballError
-from throughball.reports.review.document import ConflictError, Edit, Review
+from throughball.features.labels.edits import ConflictError, Edit
+from throughball.reports.review.document import Review
 from throughball.reports.review.patches import PatchEdit, patch_page, save_patch_label
 from throughball.reports.review.playback import Playback, picture_times
 from throughball.season_folder import SeasonFolder
@@ -71,7 +72,7 @@ def build_app(root: Path) -> Starlette:
     def playable(request: Request) -> Path | float:
         review = review_of(request)
         return playback.file(
-            review.season.video_file(review.key), review.content_hash, force="encoded" in request.query_params
+            review.season.video_file(review.key), review.video.content_hash, force="encoded" in request.query_params
         )
 
     def ready(request: Request) -> Path:
@@ -79,28 +80,31 @@ def build_app(root: Path) -> Starlette:
             raise HTTPException(503, "The video is being prepared")
         return file
 
+    def prepared(request: Request, _: bytes) -> dict[str, float | None]:
+        """How much of the playable copy is made; None once it is ready."""
+        file = playable(request)
+        return {"share": file if isinstance(file, float) else None}
+
+    def save(request: Request, body: bytes) -> dict[str, Any]:
+        edit = msgspec.json.decode(body, type=Edit)
+        return review_of(request).save(edit, request.query_params.get("content_hash", ""))
+
     def overlay(request: Request, _: bytes) -> dict[str, Any]:
-        review, start_s = review_of(request), _number(request, "from_s")
+        video, start_s = review_of(request).video, _number(request, "from_s")
         within = (pc.field("time_s") >= start_s) & (pc.field("time_s") <= start_s + OVERLAY_S)
         columns = ["frame", "x_px", "y_px", "width_px", "height_px"]
-        players = review.table(DETECTIONS, [*columns, "time_s", "kind"]).filter(within & (pc.field("kind") == "player"))
+        players = video.table(DETECTIONS, [*columns, "time_s", "kind"]).filter(within & (pc.field("kind") == "player"))
         return {
-            "width_px": review.table(FRAMES, ["width_px"])["width_px"][:1].to_pylist(),
-            "ball": review.table(BALL_TRACK).filter(within).select([*columns[:3], "state", "camera_shot"]).to_pylist(),
+            "width_px": video.table(FRAMES, ["width_px"])["width_px"][:1].to_pylist(),
+            "ball": video.table(BALL_TRACK).filter(within).select([*columns[:3], "state", "camera_shot"]).to_pylist(),
             "players": players.select(columns).to_pylist(),
         }
 
     routes = [
         _route("GET", "videos", lambda *_: {"season": root.name, "videos": list(SeasonFolder(root).videos)}),
         _route("GET", "review", lambda request, _: review_of(request).load()),
-        _route(
-            "PUT",
-            "review",
-            lambda request, body: {"version": review_of(request).save(msgspec.json.decode(body, type=Edit))},
-        ),
-        _route(
-            "GET", "prepared", lambda request, _: {"share": x if isinstance(x := playable(request), float) else None}
-        ),
+        _route("PUT", "review", save),
+        _route("GET", "prepared", prepared),
         _route("GET", "video", lambda request, _: FileResponse(ready(request), media_type="video/mp4")),
         _route("GET", "pictures", lambda request, _: picture_times(ready(request), _number(request, "around_s"))),
         _route("GET", "overlay", overlay),
@@ -125,7 +129,7 @@ def _route(method: str, name: str, answer: Callable[[Request, bytes], object]) -
         try:
             result = await run_in_threadpool(answer, request, bytes(body))
         except (ThroughballError, msgspec.DecodeError, OSError) as error:
-            return Response(str(error), 409 if isinstance(error, ConflictError) else 422, media_type="text/plain")
+            return Response(str(error), _status(error), media_type="text/plain")
         return (
             result
             if isinstance(result, Response)
@@ -133,6 +137,13 @@ def _route(method: str, name: str, answer: Callable[[Request, bytes], object]) -
         )
 
     return Route(f"/api/{name}", endpoint, methods=[method])
+
+
+def _status(error: Exception) -> int:
+    """The page gives up an edit that can never be made, and keeps one that waits for a mended file or a free disk."""
+    if isinstance(error, ConflictError):
+        return 409
+    return 422 if isinstance(error, msgspec.DecodeError) else 503
 
 
 def _number(request: Request, name: str) -> float:

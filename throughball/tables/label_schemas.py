@@ -6,7 +6,18 @@ from throughball.tables.columns import MATCH, PER_FRAME, PERIOD, PROVIDER_FACTS,
 from throughball.tables.event_schemas import EVENT_ID, EVENT_TIME
 from throughball.tables.table import FLAG, REAL, SECONDS, TEXT, Column, Table
 
-DETECTED_PASS = Column("pass_id", TEXT, "The row of `base_passes` that it was matched with.")
+DETECTED_PASS = Column("pass_id", TEXT, "The row of `base_passes` or `base_shots` that it was matched with.")
+LABEL_SOURCE = Column(
+    "source",
+    TEXT,
+    "`annotated` by a person; `accepted`: the model's pass, which a person confirmed; or `synced`: it rests on our "
+    "detections. Null if the label is unknown.",
+)
+LABEL_BASIS = Column(
+    "basis",
+    TEXT,
+    "The figures that the label counts in: `accuracy` if it owes nothing to the model, otherwise `agreement`.",
+)
 
 PERIODS = Table(
     "periods",
@@ -34,9 +45,11 @@ ALIGNMENT = Table(
         Column("kind", TEXT, "`pass`, `shot` or `not_pass`. An annotation overrules the provider."),
         Column("start_s", SECONDS, "The kick."),
         Column("end_s", SECONDS, "The next touch, if it is known."),
-        Column("source", TEXT, "Where `start_s` comes from: `annotated`, `detected`, or `clock` alone."),
-        Column("end_source", TEXT, "Where `end_s` comes from: `annotated` or `detected`."),
-        Column("clock_s", SECONDS, "The provider's time plus the offset: its own, unsnapped claim."),
+        Column("source", TEXT, "`annotated` if a person marked or accepted it, `detected`, or `clock` alone."),
+        Column("end_source", TEXT, "Where `end_s` comes from: `annotated`, `accepted` by a person, or `detected`."),
+        Column("start_accepted", FLAG, "`start_s` is the model's own estimate, which a person accepted."),
+        Column("in_review", FLAG, "The annotation is in the review file, and not in a sheet."),
+        Column("clock_s", SECONDS, "The provider's time plus the offset: its own time, unsnapped."),
         Column("residual_s", SECONDS, "`start_s` minus `clock_s`; null for `clock`."),
         DETECTED_PASS,
         MATCH,
@@ -54,7 +67,8 @@ LABELS = Table(
         *PER_FRAME,
         Column("label", pa.int8(), "1 during a pass, otherwise 0. It means nothing where `mask` is false."),
         Column("mask", FLAG, "True where the label is known."),
-        Column("source", TEXT, "`annotated` by a person, or `synced`: it rests on our detections. Null if unknown."),
+        LABEL_SOURCE,
+        LABEL_BASIS,
     ),
 )
 DISAGREEMENTS = Table(
@@ -67,7 +81,7 @@ DISAGREEMENTS = Table(
         Column("annotated", FLAG, "A person's annotation, not only the model, is what differs from the provider."),
         Column("confidence", REAL, "The model's probability that a pass starts there."),
         Column("ball_seen_share", REAL, "Within a second each way. If low, the video may just not show the pass."),
-        DETECTED_PASS,
+        DETECTED_PASS._replace(description="The row of `passes`; or for an event, the proposal that was rejected."),
         MATCH,
         PERIOD,
         Column("period_s", SECONDS, "`time_s` on the provider's clock."),

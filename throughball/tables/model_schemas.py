@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from throughball.tables.columns import CAMERA_SHOT, PER_FRAME
+from throughball.tables.label_schemas import LABEL_BASIS, LABEL_SOURCE
 from throughball.tables.table import COUNT, FLAG, REAL, TEXT, Column, Table
 
 EXACT = pa.float64()
@@ -51,7 +52,8 @@ PREDICTIONS = Table(
         Column("shot", REAL, "As in `base_scores`; trajectory models only."),
         Column("predicted", FLAG, "`score` reaches the model's threshold."),
         Column("label", pa.int8(), "From `labels`; null where unknown."),
-        Column("label_source", TEXT, "`annotated` or `synced`."),
+        LABEL_SOURCE._replace(name="label_source"),
+        LABEL_BASIS._replace(name="label_basis"),
     ),
 )
 METRICS = Table(
@@ -63,8 +65,8 @@ METRICS = Table(
         Column(
             "basis",
             TEXT,
-            "`accuracy`: against people's annotations. `agreement`: against synced labels, which were snapped to "
-            "our own detections. `provider`: against the provider's unsnapped times.",
+            "`accuracy`: against people's own annotations. `agreement`: against labels that rest on our detections, "
+            "by sync or by review. `provider`: against the provider's unsnapped times.",
         ),
         Column("metric", TEXT, "See docs/evaluation.md."),
         Column("threshold_name", TEXT, "`0.5`, `0.9`, `youden`, or `youden_on_test`, which is optimistic."),

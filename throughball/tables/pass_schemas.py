@@ -4,12 +4,16 @@ from throughball.tables.columns import MATCH, PERIOD, PROVIDER_FACTS, VIDEO
 from throughball.tables.table import FLAG, REAL, SECONDS, TEXT, Column, Table
 
 PASS_CORE = (
-    Column("pass_id", TEXT, "Unique in the season, and the same after a rerun."),
+    Column("pass_id", TEXT, "Unique among the season's passes and shots. A row that was reviewed keeps it for good."),
     VIDEO,
     Column("start_s", SECONDS, "The kick."),
     Column("end_s", SECONDS, "The next touch. Null for an annotated start whose end nobody found."),
     Column("confidence", REAL, "The model's probability that a pass starts here."),
     Column("model", TEXT, "The model that found it: its name and version."),
+)
+SHOT_CORE = (
+    PASS_CORE[0]._replace(name="shot_id"),
+    *(column._replace(description=column.description.replace("a pass", "a shot")) for column in PASS_CORE[1:]),
 )
 PASS_PLACES = tuple(
     Column(f"{name}_{axis}_px", REAL, f"{what}: {axis} in the picture.")
@@ -22,7 +26,7 @@ PASS_PLACES = tuple(
     for axis in "xy"
 )
 RESULT = (
-    Column("source", TEXT, "Where its start comes from: `detected` or `annotated`."),
+    Column("source", TEXT, "`annotated` if a person marked or accepted it, otherwise `detected`."),
     Column("review_status", TEXT, "`unreviewed`; `confirmed` (annotated and detected); `added` (annotated only)."),
     MATCH,
     PERIOD,
@@ -34,15 +38,7 @@ RESULT = (
 )
 
 BASE_PASSES = Table("base_passes", "A pass found by the bundled model.", PASS_CORE)
+PINNED_PASSES = Table("pinned_passes", "A pass found by the model in `passes.model`, if one is pinned.", PASS_CORE)
+BASE_SHOTS = Table("base_shots", "A shot found by the bundled model.", SHOT_CORE)
 PASSES = Table("passes", "A pass: the result.", (*PASS_CORE, *RESULT, *PROVIDER_FACTS, *PASS_PLACES))
-SHOTS = Table(
-    "shots",
-    "A shot.",
-    (
-        PASS_CORE[0]._replace(name="shot_id"),
-        *(column._replace(description=column.description.replace("a pass", "a shot")) for column in PASS_CORE[1:]),
-        *RESULT,
-        *PROVIDER_FACTS[:4],
-        *PASS_PLACES[:4],
-    ),
-)
+SHOTS = Table("shots", "A shot.", (*SHOT_CORE, *RESULT, *PROVIDER_FACTS[:4], *PASS_PLACES[:4]))

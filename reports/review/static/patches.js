@@ -4,12 +4,14 @@ import { bindKeys, byId, element, request, saver, showProblem } from "./shared.j
 
 const ACROSS = 12;
 const NAMES = { ball: "ball", no_ball: "no ball", occluded: "occluded" };
-let page = 0, pages = 1, patches = [], at = 0, history = [];
+let page = 0, pages = 1, patches = [], at = 0, queue = Promise.resolve();
+const history = [], loadedPages = [];
 
 async function open(number) {
   if (number < 0 || (number && number >= pages)) return;
-  const loaded = await request("patches", { page: number });
-  [page, pages, patches, at, history] = [number, loaded.pages, loaded.patches, 0, []];
+  // A page is kept once it is loaded, as it may hold labels that are still on their way to the server.
+  const loaded = (loadedPages[number] ??= await request("patches", { page: number }));
+  [page, pages, patches, at] = [number, loaded.pages, loaded.patches, 0];
   byId("tally").textContent = pages
     ? `Page ${page + 1} of ${pages} · ${loaded.unlabelled} patches had no label at the last run, and come first`
     : "No patches yet: put video or images in ball/, and call `throughball run`.";
@@ -36,31 +38,44 @@ function select(index) {
 function save(patch, label) {
   const edit = { patch_id: patch.patch_id, label, was: patch.label };
   patch.label = label;
-  saver.save(() => request("patches", {}, edit));
+  saver.save(() =>
+    request("patches", {}, edit).catch((error) => {
+      if (error.isFinal) error.message += "; reload the page to see the labels as they are";
+      throw error;
+    }),
+  );
 }
 
-function label(name) {
-  if (saver.stopped || !patches[at]) return;
-  history.push([at, patches[at].label]);
+// After a page's last patch comes the next page. After the very last, nothing is selected.
+async function label(name) {
+  if (!patches[at]) return open(page + 1);
+  history.push({ page, at, was: patches[at].label });
   save(patches[at], name);
-  select(at + 1);
+  at += 1;
+  show();
+  if (at === patches.length) await open(page + 1);
 }
 
-function undo() {
-  if (saver.stopped || !history.length) return;
-  const [index, was] = history.pop();
-  save(patches[index], was);
-  select(index);
+async function undo() {
+  const last = history.pop();
+  if (!last) return;
+  await open(last.page);
+  save(patches[last.at], last.was);
+  select(last.at);
 }
 
-const by = (steps) => () => select(at + steps);
+// Keys run in order, though some wait for a page.
+const inTurn = (action) => () =>
+  (queue = queue.then(action).then(() => showProblem("key", ""), (error) => showProblem("key", error.message)));
+const as = (name) => inTurn(() => label(name));
+const by = (steps) => inTurn(() => select(at + steps));
 bindKeys([
-  ["ball", { b: () => label("ball") }],
-  ["no ball", { n: () => label("no_ball") }],
-  ["occluded ball", { o: () => label("occluded") }],
-  ["clear", { c: () => label(null) }],
-  ["undo", { z: undo }],
+  ["ball", { b: as("ball") }],
+  ["no ball", { n: as("no_ball") }],
+  ["occluded ball", { o: as("occluded") }],
+  ["clear", { c: as(null) }],
+  ["undo", { z: inTurn(undo) }],
   ["move", { arrowleft: by(-1), arrowright: by(1), arrowup: by(-ACROSS), arrowdown: by(ACROSS) }],
-  ["page", { pageup: () => open(page - 1), pagedown: () => open(page + 1) }],
+  ["page", { pageup: inTurn(() => open(page - 1)), pagedown: inTurn(() => open(page + 1)) }],
 ]);
-open(0).catch((error) => showProblem(error.message));
+inTurn(() => open(0))();

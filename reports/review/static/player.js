@@ -1,10 +1,13 @@
 // The video. `shown` is the time of the picture on screen, which currentTime only approximates.
 
-import { byId, request, url } from "./shared.js";
+import { RETRY_S, byId, pause, request, serverAnswers, showProblem, url } from "./shared.js";
 
 const INSIDE_S = 0.002; // seeking to a picture's exact time can land on the one before
 const LONGEST_STEP_S = 1.5;
 const MOST_DRAWS = 120;
+const BLIND_DRAWS = 15; // how long a seek is given to reach the screen when the server can't say which picture is due
+const USUAL_STEP_S = 0.02;
+const NO_VIDEO = "The server doesn't answer, so no more video can load. Start it again and keep this page open.";
 
 export class Player {
   shown = 0;
@@ -25,11 +28,32 @@ export class Player {
     };
     this.video.onseeking = () => (this.hasSought = true);
     this.video.ontimeupdate = () => (this.hasSought &&= this.video.paused);
-    this.video.onerror = () => this.query.encoded || this.open({ ...this.query, encoded: 1 });
+    this.keepAlive();
   }
 
-  async open(query) {
-    Object.assign(this, { query, times: [], shown: 0, watchedFrom: 0 });
+  // A browser gives up on a video whose server went away, so it is opened again when that is back.
+  // An error while the server answers means, the second time, that the browser can't play the file.
+  async keepAlive() {
+    for (let wasCutOff = false, hasFailed = false; ; await pause(RETRY_S)) {
+      const { error, seeking, readyState, currentTime } = this.video;
+      const isStarved = error || seeking || readyState < HTMLMediaElement.HAVE_FUTURE_DATA;
+      if (!this.query || !(isStarved || wasCutOff)) continue;
+      const wasAway = wasCutOff;
+      wasCutOff = !(await serverAnswers());
+      showProblem("video", wasCutOff ? NO_VIDEO : "");
+      if (wasCutOff || !(error || (wasAway && isStarved))) continue;
+      const isUnplayable = hasFailed && !wasAway;
+      hasFailed = !wasAway;
+      if (isUnplayable && this.query.encoded) return showProblem("video", `This browser can't play the video: ${error.message}`);
+      await this.open(isUnplayable ? { ...this.query, encoded: 1 } : this.query, currentTime).catch((failure) => {
+        wasCutOff = !failure.isAnswer;
+        showProblem("video", wasCutOff ? NO_VIDEO : failure.message);
+      });
+    }
+  }
+
+  async open(query, at_s = 0) {
+    Object.assign(this, { query, times: [], shown: at_s, watchedFrom: at_s });
     this.video.removeAttribute("src");
     this.video.load();
     for (let share; (share = (await request("prepared", query)).share) !== null && this.query === query; ) {
@@ -37,11 +61,16 @@ export class Player {
     }
     if (this.query !== query) return;
     this.video.src = url("video", query);
+    if (at_s) this.video.currentTime = at_s;
     this.video.playbackRate = this.video.defaultPlaybackRate = Number(byId("speed").value);
   }
 
   get isReady() {
     return this.video.readyState >= HTMLMediaElement.HAVE_METADATA;
+  }
+
+  get hasPicture() {
+    return !this.video.seeking && !this.video.error && this.video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA;
   }
 
   seek(seconds) {
@@ -58,10 +87,15 @@ export class Player {
 
   // The picture's time, once any seek has reached the screen. That can be some draws after the seek has ended.
   async settled() {
-    while (this.video.seeking) await new Promise((resume) => this.video.addEventListener("seeked", resume, { once: true }));
+    while (!this.hasPicture) {
+      const sought = new Promise((resume) => this.video.addEventListener("seeked", resume, { once: true }));
+      await Promise.race([sought, pause(RETRY_S)]);
+      if (!this.hasPicture && !(this.isReady && (await serverAnswers()))) throw new Error("That key did nothing, as no picture has loaded here.");
+    }
     if (this.hasSought && this.video.paused) {
       const { currentTime } = this.video, due = (await this.timesNear(currentTime)).findLast((t) => t <= currentTime);
-      for (let draws = 0; draws < MOST_DRAWS && Math.abs(this.onScreen() - due) > INSIDE_S; draws++) await new Promise(requestAnimationFrame);
+      const isShown = (draws) => (due === undefined ? draws >= BLIND_DRAWS : Math.abs(this.onScreen() - due) <= INSIDE_S);
+      for (let draws = 0; draws < MOST_DRAWS && !isShown(draws); draws++) await new Promise(requestAnimationFrame);
     }
     this.hasSought = false;
     return (this.shown = this.onScreen());
@@ -73,10 +107,11 @@ export class Player {
     return seconds;
   }
 
-  // The file's own picture times, as the rate may vary.
+  // The file's own picture times, as the rate may vary. There are none while the server is away.
   async timesNear(seconds) {
     if (!(Math.abs(seconds - this.timesAround) < 2 && this.times.length)) {
-      [this.times, this.timesAround] = [await request("pictures", { ...this.query, around_s: seconds.toFixed(3) }), seconds];
+      this.times = await request("pictures", { ...this.query, around_s: seconds.toFixed(3) }).catch(() => []);
+      this.timesAround = seconds;
     }
     return this.times;
   }
@@ -86,5 +121,14 @@ export class Player {
     const now = await this.settled(), times = await this.timesNear(now);
     const next = direction > 0 ? times.find((t) => t > now + INSIDE_S) : times.findLast((t) => t < now - INSIDE_S);
     if (next !== undefined) this.video.currentTime = next + INSIDE_S;
+    else if (!times.length) await this.feelFor(direction, now);
+  }
+
+  // Without the file's times, the next picture is found by trying.
+  async feelFor(direction, now) {
+    for (let gap = USUAL_STEP_S; gap < LONGEST_STEP_S; gap += USUAL_STEP_S) {
+      this.video.currentTime = Math.max(direction > 0 ? now + gap + INSIDE_S : now - INSIDE_S, 0);
+      if ((await this.settled()) !== now || direction < 0) return;
+    }
   }
 }

@@ -8,39 +8,55 @@ export function element(tag, text = "", className = "") {
 
 export const url = (name, query = {}) => `api/${name}?${new URLSearchParams(query)}`;
 
+export const pause = (seconds) => new Promise((resume) => setTimeout(resume, seconds * 1000));
+
+export const RETRY_S = 1;
+const FINAL_STATUSES = [409, 413, 422]; // asking again would not help
+
+// An error has `isAnswer` if the server sent it.
 export async function request(name, query, body) {
   const response = await fetch(url(name, query), body && { method: "PUT", body: JSON.stringify(body) });
-  if (!response.ok) throw Object.assign(new Error(await response.text()), { refused: true });
-  return response.json();
+  if (response.ok) return response.json();
+  throw Object.assign(new Error(await response.text()), { isAnswer: true, isFinal: FINAL_STATUSES.includes(response.status) });
 }
 
-export function showProblem(text) {
-  Object.assign(byId("problem"), { textContent: text, hidden: !text });
+export const serverAnswers = () => fetch("style.css", { method: "HEAD", cache: "no-store" }).then(() => true, () => false);
+
+// Each source has its own line, so that the end of one problem hides no other.
+const problems = {};
+export function showProblem(source, text) {
+  problems[source] = text;
+  const lines = Object.values(problems).filter(Boolean);
+  Object.assign(byId("problem"), { textContent: lines.join("\n"), hidden: !lines.length });
 }
 
-// Saves go out one by one. While the server is away the first keeps trying; after a refusal, editing stops.
+// Saves go out one by one. The first keeps trying until it is saved or finally refused, and the rest wait behind it.
 export const saver = {
   waiting: [],
-  stopped: false,
   async save(send) {
-    byId("saved").textContent = "Saving…";
     if (this.waiting.push(send) > 1) return;
+    const refusals = [];
+    byId("saved").textContent = "Saving…";
+    showProblem("refused", "");
     while (this.waiting.length) {
       try {
         await this.waiting[0]();
         this.waiting.shift();
-        showProblem("");
       } catch (error) {
         byId("saved").textContent = "Not saved";
-        if (error.refused) {
-          [this.stopped, this.waiting] = [true, []];
-          return showProblem(`Your last edit was not saved: ${error.message}. Reload the page to go on.`);
+        if (error.isFinal) {
+          this.waiting.shift();
+          refusals.push(`An edit was not saved: ${error.message}.`);
+          showProblem("refused", [...new Set(refusals)].join("\n"));
+        } else {
+          const cause = error.isAnswer ? `${error.message}. Mend that` : "The server doesn't answer. Start it again";
+          showProblem("saving", `${cause} and keep this page open: your edits will then be saved.`);
+          await pause(RETRY_S);
         }
-        showProblem("The server doesn't answer. Start it again and keep this page open: your edits will then be saved.");
-        await new Promise((resume) => setTimeout(resume, 1000));
       }
     }
-    byId("saved").textContent = "Saved";
+    showProblem("saving", "");
+    byId("saved").textContent = refusals.length ? "Not saved" : "Saved";
   },
 };
 addEventListener("beforeunload", (event) => saver.waiting.length && event.preventDefault());
