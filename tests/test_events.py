@@ -8,6 +8,7 @@ from throughball.errors import InputError
 from throughball.features.events.sources import find_event_sources
 from throughball.features.events.wyscout import read_wyscout
 from throughball.settings import ProviderFiles
+from throughball.tables.table import note_of
 
 OPEN_PLAY_PASSES = {
     "2576322": [509, 513], "2576136": [423, 413], "2576084": [415, 312], "2576175": [475, 464],
@@ -27,11 +28,15 @@ def v3(number=1, **changes):
     )
 
 
+def at(x, y):
+    return {"x": x, "y": y}
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(content):
         (tmp_path / "m.json").write_text(content if isinstance(content, str) else json.dumps(content))
-        return read_wyscout(tmp_path / "m.json", []).to_pylist()
+        return read_wyscout({"event_data": tmp_path / "m.json"})
 
     return read
 
@@ -71,32 +76,60 @@ def test_a_provider_named_in_the_settings(real_data, tmp_path):
         (v3(), {"period": 2, "period_s": 2.01, "completed": False, "player_id": None}),
         (v3(matchPeriod="1E", matchTimestamp="01:30:04.500"), {"period": 3, "period_s": 4.5}),
         (v3(type={"primary": "free_kick", "secondary": ["shot"]}), {"kind": "shot", "is_restart": True}),
+        (v2(eventName="Shot", tags=[{"id": 102}]), {"kind": "other", "subtype": "own_goal"}),
+        (v3(type={"primary": "own_goal", "secondary": ["shot"]}), {"kind": "other", "subtype": "own_goal"}),
+        (v2(eventName=3, subEventName=34, positions=[at(0, 0), at(60, 40)]), {"x_pct": None, "end_x_pct": 60}),
+        (v2(eventName=3, subEventName=34, positions=[at(100, 100)]), {"x_pct": None, "y_pct": None}),
+        (v2(eventName=3, subEventName=30, positions=[at(100, 100), at(0, 0)]), {"y_pct": 100, "end_y_pct": None}),
+        (v2(positions=[at(100, 0), at(100, 100)]), {"x_pct": 100, "end_x_pct": None}),
+        (v2(positions=[at(float("nan"), 5), at(500, 5)]), {"y_pct": None, "end_y_pct": None}),
+        (v3(location=at(3, 50), **{"pass": {"endLocation": at(0, 0)}}), {"x_pct": 3, "end_x_pct": None}),
         (v3(type={"primary": "interception"}), {"kind": "other"}),
     ],
 )
 def test_one_quirk(event, expected, read):
-    assert expected.items() <= read([event])[0].items()
+    assert expected.items() <= read([event]).to_pylist()[0].items()
 
 
 def test_null_roster_entries_and_escaped_accents(read):
     players = {"1": [None, {"player": None}, {"player": {"wyId": 5, "shortName": "I. Konat\\u00e9"}}]}
-    assert read({"events": [v2()], "players": players, "teams": {"1": None}})[0]["player"] == "I. Konaté"
+    assert read({"events": [v2()], "players": players, "teams": {"1": None}})["player"][0].as_py() == "I. Konaté"
+
+
+@pytest.mark.parametrize(
+    ("odd", "remark"),
+    [
+        (v2(), "event id 1 is left out: another event has the same id"),
+        (v2(2, eventSec="soon"), "event 2 is left out: Expected `float | null`, got `str` - at `$.eventSec`"),
+        (v2(2, matchPeriod="3H"), "event id 2 is left out: expected a `matchPeriod`"),
+        (v2(2, eventSec=1e12), "event id 2 is left out: its time is not within 3 hours"),
+        (None, "event 2 is left out: Expected `object`"),
+    ],
+)
+def test_one_odd_event_is_reported_and_the_rest_are_read(odd, remark, read):
+    events = read([v2(), odd, v2(3)])
+    assert events["event_id"].to_pylist() == ["1", "3"]
+    assert note_of(events).startswith(f"m.json: {remark}")
+
+
+def test_a_stray_time_does_not_move_its_period_and_remarks_are_few(read):
+    half = [v2(n, matchPeriod="2H", eventSec=2700 + n) for n in range(1, 41)]
+    events = read([*half, v2(50, matchPeriod="2H", eventSec=0), *[None] * 20])
+    assert events["period_s"].to_pylist() == list(range(1, 41))
+    assert note_of(events).splitlines()[10:] == ["m.json: 11 more events are left out"]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ([v2(), v2()], r"event 2 \(id 1\): an earlier event has the same id"),
-        ([v2(), v2(2, eventSec="soon")], r"\$\[1\]\.eventSec"),
-        ([v2(matchPeriod="3H")], "event 1 .*matchPeriod"),
-        ([v2(eventSec=1e12)], "event 1 .*within 3 hours"),
+        ([v2(), v2(2, matchPeriod="3H"), v2(3, matchPeriod="3H")], "most of its events .* id 2 .*matchPeriod"),
         ([], "holds no events"),
         ('[{"id": 1, "matchId"', "cut short"),
         ('{"events": [], "x": ' + "[" * 100_000, "nested too deeply"),
     ],
-    ids=range(7),
+    ids=range(4),
 )
-def test_bad_events_are_reported_with_file_and_row(content, message, read):
+def test_a_bad_file_is_named(content, message, read):
     with pytest.raises(InputError, match=rf"m\.json.*{message}"):
         read(content)
 

@@ -1,22 +1,19 @@
-"""Wyscout's events, in the public set's flat list and in API v2 and v3.
-
-They are read directly: kloppy cuts v3's times to whole seconds and fails on some public matches.
-"""
+"""Wyscout's events, in the public set's flat list and in API v2 and v3."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
-from throughball.errors import InputError
-from throughball.features.events.rows import EventRow, events_table
-from throughball.plumbing.json_file import parse_json, read_json_text
+from throughball.features.events.rows import OWN_GOAL, EventFile, EventRow, Id, Named, Place, clock_seconds, name_text
+from throughball.plumbing.json_file import read_json
+from throughball.plumbing.sheet import plain
 
 LIMIT_MB = 1000
-Id = int | str
 _PERIODS = {"1H": 1, "2H": 2, "E1": 3, "1E": 3, "E2": 4, "2E": 4, "P": 5}
 _V2_TYPES = {
     1: "Duel", 2: "Foul", 3: "Free Kick", 4: "Goalkeeper leaving line", 5: "Interruption",
@@ -27,28 +24,22 @@ _V2_SUBTYPES = {
     36: "Throw in", 80: "Cross", 81: "Hand pass", 82: "Head pass", 83: "High pass", 84: "Launch",
     85: "Simple pass", 86: "Smart pass",
 }  # fmt: skip
-_ACCURATE, _NOT_ACCURATE = 1801, 1802
-_V3_RESTARTS = {"corner", "free_kick", "goal_kick", "throw_in", "penalty"}
+_ACCURATE, _NOT_ACCURATE, _OWN_GOAL = 1801, 1802, 102
+_V3_RESTARTS = {"corner", "freekick", "goalkick", "throwin", "penalty", "postmatchpenalty"}
+_word = lru_cache(maxsize=256)(plain)  # a season repeats a few names half a million times
 
 
 class _Record(msgspec.Struct, rename="camel", gc=False):
     """Only the fields that we use are built, which keeps a season's file within memory."""
 
 
-class _Place(_Record):
+class _Point(_Record):
     x: float | None = None
     y: float | None = None
 
 
 class _Tag(_Record):
     id: int
-
-
-class _Named(_Record):
-    id: Id | None = None
-    wy_id: Id | None = None
-    name: str | None = None
-    short_name: str | None = None
 
 
 class _Type(_Record):
@@ -58,7 +49,7 @@ class _Type(_Record):
 
 class _Pass(_Record):
     accurate: bool | None = None
-    end_location: _Place | None = None
+    end_location: _Point | None = None
 
 
 class _Event(_Record):
@@ -71,100 +62,89 @@ class _Event(_Record):
     sub_event_name: int | str | None = None
     team_id: Id | None = None
     player_id: Id | None = None
-    positions: list[_Place | None] | None = None
+    positions: list[_Point | None] | None = None
     tags: list[_Tag] | None = None
     # v3
     match_timestamp: str | None = None
     type: _Type | None = None
-    team: _Named | None = None
-    player: _Named | None = None
-    location: _Place | None = None
+    team: Named | None = None
+    player: Named | None = None
+    location: _Point | None = None
     pass_: _Pass | None = msgspec.field(default=None, name="pass")
 
 
 class _Match(_Record):
-    events: list[_Event]
+    events: list[msgspec.Raw]
     teams: Any = None
     players: Any = None
 
 
-def read_wyscout(path: Path, rosters: list[Path]) -> pa.Table:
-    """`rosters` are the public set's players.json and teams.json, if there are any."""
-    content: list[_Event] | _Match = parse_json(path, read_json_text(path, LIMIT_MB), list[_Event] | _Match)
+def read_wyscout(files: Mapping[str, Path], match_id: str = "") -> pa.Table:
+    """The `events` rows of every match in `event_data`. Other `files` are the public set's players and teams."""
+    file = EventFile(files["event_data"], "wyscout")
+    content: list[msgspec.Raw] | _Match = read_json(file.path, list[msgspec.Raw] | _Match, LIMIT_MB)
+    match = content if isinstance(content, _Match) else _Match(content)
     names: dict[str, dict[str, str]] = {"players": {}, "teams": {}}
-    for roster in rosters:
-        names[roster.stem.lower()] |= _names(parse_json(roster, read_json_text(roster, LIMIT_MB), Any))
-    if isinstance(content, _Match):
-        names["players"] |= _names(content.players)
-        names["teams"] |= _names(content.teams)
-    events = content.events if isinstance(content, _Match) else content
-    return events_table(path, "wyscout", _rows(path, events, names["teams"], names["players"]))
+    for roster in (path for role, path in files.items() if role != "event_data"):
+        names[roster.stem.lower()] |= _names(read_json(roster, Any, LIMIT_MB))
+    teams, players = names["teams"] | _names(match.teams), names["players"] | _names(match.players)
 
-
-def _rows(path: Path, events: list[_Event], teams: dict[str, str], players: dict[str, str]) -> Iterator[EventRow]:
-    for number, event in enumerate(events, 1):
-        try:
-            row = _v2_row(event) if event.type is None else _v3_row(event, event.type)
-        except ValueError as error:
-            raise InputError(f"{path}, event {number} (id {event.id}): {error}") from error
+    def named_row(event: _Event) -> EventRow:
+        row = _v2_row(event) if event.type is None else _v3_row(event, event.type)
         row.team = row.team or teams.get(row.team_id or "")
         row.player = row.player or players.get(row.player_id or "")
-        yield row
+        return row
+
+    return file.table(file.rows(file.each(match.events, _Event), named_row))
 
 
 def _v2_row(event: _Event) -> EventRow:
     if event.event_sec is None or event.event_name is None:
         raise ValueError("expected `eventSec` and `eventName` (v2), or `matchTimestamp` and `type` (v3)")
     name, subtype = _named(event.event_name, _V2_TYPES), _named(event.sub_event_name, _V2_SUBTYPES)
-    is_restart = name.lower() == "free kick"
-    is_shot = name.lower() == "shot" or (is_restart and subtype.lower() in ("free kick shot", "penalty"))
-    kind = "shot" if is_shot else "pass" if is_restart or name.lower() == "pass" else "other"
-    row = _row(event, event.event_sec, kind, is_restart, name, subtype, *(event.positions or [])[:2])
+    word, finer_word, tags = _word(name), _word(subtype), {tag.id for tag in event.tags or ()}
+    row = _row(event, event.event_sec, word == "freekick", name, subtype)
+    if _OWN_GOAL in tags:
+        row.subtype = OWN_GOAL
+    elif word == "shot" or (row.is_restart and finer_word in ("freekickshot", "penalty")):
+        row.kind = "shot"
+    elif word == "pass" or row.is_restart:
+        row.kind, row.completed = "pass", True if _ACCURATE in tags else False if _NOT_ACCURATE in tags else None
+    start, end = [*(event.positions or []), None, None][:2]
+    row.set_places(_place(start, is_corner=finer_word == "corner"), _place(end))
     row.team_id, row.player_id = _id(event.team_id), _id(event.player_id)
-    if kind == "pass":
-        tags = {tag.id for tag in event.tags or ()}
-        row.completed = True if _ACCURATE in tags else False if _NOT_ACCURATE in tags else None
     return row
 
 
 def _v3_row(event: _Event, kinds: _Type) -> EventRow:
-    clock = re.fullmatch(r"(\d+):(\d+):(\d+(?:\.\d*)?)", event.match_timestamp or "")
-    if not clock:
-        raise ValueError(f"expected a `matchTimestamp` like 00:45:02.010, got {event.match_timestamp!r}")
-    seconds = int(clock[1]) * 3600 + int(clock[2]) * 60 + float(clock[3])
-    secondary, is_restart = kinds.secondary or [], kinds.primary in _V3_RESTARTS
-    is_shot = kinds.primary in ("shot", "penalty") or "shot" in secondary
-    kind = "shot" if is_shot else "pass" if is_restart or kinds.primary == "pass" else "other"
-    # An interception that finds a teammate has pass details, but Wyscout doesn't count it as a pass.
-    details, team, player = event.pass_ or _Pass(), event.team or _Named(), event.player or _Named()
-    row = _row(
-        event, seconds, kind, is_restart, kinds.primary, ", ".join(secondary), event.location, details.end_location
-    )
-    row.team_id, row.team, row.player_id = _id(team.id), team.name, _id(player.id)
-    row.player = player.name if row.player_id else None
-    row.completed = details.accurate if kind == "pass" else None
+    word, secondary = _word(kinds.primary), kinds.secondary or []
+    seconds = clock_seconds(event.match_timestamp, "matchTimestamp")
+    row = _row(event, seconds, word in _V3_RESTARTS, kinds.primary, ", ".join(secondary))
+    details, team, player = event.pass_ or _Pass(), event.team or Named(), event.player or Named()
+    if word == "owngoal":
+        row.subtype = OWN_GOAL
+    elif word in ("shot", "penalty", "postmatchpenalty") or "shot" in secondary:
+        row.kind = "shot"
+    elif word == "pass" or row.is_restart:  # an interception may have pass details, but Wyscout doesn't count it
+        row.kind, row.completed = "pass", details.accurate
+    row.set_places(_place(event.location, is_corner=word == "corner"), _place(details.end_location))
+    row.team_id, row.team, row.player_id = _id(team.id), name_text(team.name), _id(player.id)
+    row.player = name_text(player.name) if row.player_id else None
     return row
 
 
-def _row(
-    event: _Event,
-    seconds: float,
-    kind: str,
-    is_restart: bool,
-    name: str,
-    subtype: str,
-    start: _Place | None = None,
-    end: _Place | None = None,
-) -> EventRow:
+def _row(event: _Event, seconds: float, is_restart: bool, name: str, subtype: str) -> EventRow:
     period = _PERIODS.get(event.match_period.strip().upper())
     if period is None:
         raise ValueError(f"expected a `matchPeriod` among {', '.join(_PERIODS)}, got {event.match_period!r}")
-    row = EventRow(str(event.match_id), period, seconds, str(event.id), kind, is_restart, name, subtype or None)
-    if start:
-        row.x_pct, row.y_pct = start.x, start.y
-    if end and kind == "pass":
-        row.end_x_pct, row.end_y_pct = end.x, end.y
-    return row
+    return EventRow(str(event.match_id), period, seconds, str(event.id), "other", is_restart, name, subtype or None)
+
+
+def _place(point: _Point | None, *, is_corner: bool = False) -> Place | None:
+    """Wyscout writes (0, 0) or (100, 100) where it has no place, as for a goal kick. Only a corner is really there."""
+    if point is None or point.x == point.y == 0 or (point.x == point.y == 100 and not is_corner):
+        return None
+    return point.x, point.y
 
 
 def _named(value: int | str | None, names: dict[int, str]) -> str:
@@ -185,9 +165,8 @@ def _names(roster: Any) -> dict[str, str]:
         if isinstance(item, dict) and "wyId" in item:
             if isinstance(name := item.get("shortName") or item.get("name"), str):
                 # The public set escapes accents twice.
-                names[str(item["wyId"]).removesuffix(".0")] = re.sub(
-                    r"\\u([0-9a-c][0-9a-f]{3})", lambda m: chr(int(m[1], 16)), name
-                )
+                name = re.sub(r"\\u([0-9a-c][0-9a-f]{3})", lambda code: chr(int(code[1], 16)), name)
+                names[str(item["wyId"]).removesuffix(".0")] = name_text(name) or name
         elif isinstance(item, dict | list):
             pending += item.values() if isinstance(item, dict) else item
     return names

@@ -8,7 +8,7 @@ import msgspec
 
 from throughball.errors import InputError
 from throughball.features.labels.annotations import Annotations, Mark, MarkKind, checked, spans_between
-from throughball.plumbing.json_file import parse_json, read_json_text
+from throughball.plumbing.json_file import read_json
 from throughball.plumbing.sheet import plain
 
 LIMIT_MB = 20
@@ -40,7 +40,7 @@ class _File(msgspec.Struct):
 
 def read_soccernet(path: Path, duration_s: float, half: str | None) -> Annotations:
     """A file's passes and shots, without ends. `half` is given for a video named for one, such as `2_720p.mkv`."""
-    content: _File = parse_json(path, read_json_text(path, LIMIT_MB), _File)
+    content: _File = read_json(path, _File, LIMIT_MB)
     actions = [(n, action) for n, action in enumerate(content.annotations, 1) if half in (None, action.half)]
     actions.sort(key=lambda item: (item[1].half, item[1].position))
     for (_, first), (number, second) in pairwise(actions):
