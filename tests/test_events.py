@@ -7,7 +7,10 @@ import pytest
 from throughball.errors import InputError
 from throughball.features.events.sources import find_event_sources
 from throughball.features.events.wyscout import read_wyscout
+from throughball.season_folder import SeasonFolder
 from throughball.settings import ProviderFiles
+from throughball.steps import events as step
+from throughball.tables.event_schemas import EVENTS
 from throughball.tables.table import note_of
 
 OPEN_PLAY_PASSES = {
@@ -53,7 +56,9 @@ def test_pass_counts_in_every_real_layout(real_data):
     assert passes.player.notna().mean() > 0.98
     assert not events.player.dropna().str.contains("\\", regex=False).any()
     assert (events.groupby(["match_id", "period"]).period_s.min() < 10).all()
-    assert passes.x_pct.between(-1, 101).all()
+    assert passes.x_pct.dropna().between(-1, 101).all()
+    assert passes[passes.subtype == "Goal kick"].x_pct.isna().all()
+    assert passes[passes.subtype != "Goal kick"].x_pct.isna().mean() < 0.001
 
 
 def test_a_provider_named_in_the_settings(real_data, tmp_path):
@@ -109,14 +114,14 @@ def test_null_roster_entries_and_escaped_accents(read):
 def test_one_odd_event_is_reported_and_the_rest_are_read(odd, remark, read):
     events = read([v2(), odd, v2(3)])
     assert events["event_id"].to_pylist() == ["1", "3"]
-    assert note_of(events).startswith(f"m.json: {remark}")
+    assert note_of(events).startswith(remark)
 
 
 def test_a_stray_time_does_not_move_its_period_and_remarks_are_few(read):
     half = [v2(n, matchPeriod="2H", eventSec=2700 + n) for n in range(1, 41)]
     events = read([*half, v2(50, matchPeriod="2H", eventSec=0), *[None] * 20])
     assert events["period_s"].to_pylist() == list(range(1, 41))
-    assert note_of(events).splitlines()[10:] == ["m.json: 11 more events are left out"]
+    assert note_of(events).splitlines()[10:] == ["11 more events are left out"]
 
 
 @pytest.mark.parametrize(
@@ -160,3 +165,23 @@ def test_the_season_reads_each_file_once_and_outlives_a_bad_one(cli, tmp_path):
         assert "z.json: period 1 of match 8 is also in" in printed
     assert matches() == ["7", "8"]
     assert parsed.stat().st_mtime_ns == parsed_at
+
+
+def test_remarks_name_their_file_and_an_emptied_file_keeps_its_events(tmp_path):
+    (tmp_path / "events").mkdir()
+    file, kick_off = tmp_path / "events/a.xml", "<KickOff GameSection='firstHalf' TeamLeft='H'><Play/></KickOff>"
+    event = f"<Event EventId='1' EventTime='2024-01-01T15:00:00Z'>{kick_off}</Event>"
+    file.write_text(f"<PutDataRequest>{event}<Event/></PutDataRequest>")
+
+    def refreshed():
+        season = SeasonFolder(tmp_path)
+        assert step.is_stale(season)
+        step.refresh(season)
+        return len(season.store.read_all(EVENTS)), step.problems(season), step.remarks(season)
+
+    assert refreshed() == (1, [], [f"{file}: event 2 is left out: Object missing required field `EventId`"])
+    file.write_text("")
+    count, (problem,), (remark,) = refreshed()
+    assert (count, "last good events stay" in problem, "`providers`" in remark) == (1, True, True)
+    file.unlink()
+    assert refreshed() == (0, [], [])

@@ -134,7 +134,8 @@ def test_datafactorys_counts_are_those_of_its_summary(real):
         if "homeQty" in figures
     }
     passes, restarts = events[events.kind == "pass"], events[events.is_restart].subtype.value_counts()
-    assert passes.completed.value_counts().to_dict() == {True: total["correctPasses"], False: total["incorrectPasses"]}
+    completed = total["correctPasses"] - total["assists"]  # the summary adds each assist to its player's passes
+    assert passes.completed.value_counts().to_dict() == {True: completed, False: total["incorrectPasses"]}
     assert (restarts.corner_kick, restarts.throw_in) == (total["cornerKicks"], len(match["incidences"]["throwIn"]))
     assert restarts.goal_kick == len(match["incidences"]["goalkick"])
     assert restarts.kick_off == 2 + len(match["incidences"]["goals"])
@@ -288,7 +289,7 @@ def test_the_direction_of_play_comes_from_shots_or_is_unknown(tmp_path):
     table = find_event_sources(tmp_path, ())[0].read()
     rows = table.sort_by("event_id").to_pylist()
     assert [(row["x_pct"], row["y_pct"]) for row in rows] == [(75, 90), (25, 10), (25, 10), (None, None), (90, 90)]
-    assert note_of(table) == "a.csv: nothing tells which way the teams play in period 3, so its places are unknown"
+    assert note_of(table) == "nothing tells which way the teams play in period 3, so its places are unknown"
 
 
 STATSBOMB_EVENTS = '[{"id": "a", "period": 1, "timestamp": "00:00:01.0", "type": {"name": "Pass"}}]'

@@ -56,6 +56,15 @@ def test_a_whole_match_with_a_pre_match_show_and_half_time(events):
     assert clock["period_s"][[1, 3]] == pytest.approx([100, 100], abs=0.2)
 
 
+def test_a_mistyped_match_is_named_with_the_nearest_ids(events):
+    ids = {"A": "2576322", "B": "5154199", "C": "2576136"}
+    season = EVENTS.from_frame(events.to_pandas().replace({"match_id": ids}))
+    message = "the match '2576332' that the settings name; the nearest ids are 2576322, 2576136"
+    assert message in note_of(sync(season, None, HALF_S, match="2576332"))
+    with pytest.raises(InputError, match=message):
+        sync(season, None, HALF_S, match="2576332", periods=[{"period": 1}])
+
+
 def test_a_stretch_cut_out(events):
     played = times(events, "A", 2)
     rows = sync(events, np.r_[played[played < 600] + 20, played[played > 790] - 170], 1340)

@@ -61,7 +61,7 @@ def find_sources(folder: Path, radii_px: tuple[int, int]) -> list[Source]:
     for spec in (path for path in files if path.suffix.lower() in (".yaml", ".yml")):
         frames = [frame for split in read_frames(spec).values() for frame in split]
         images = [image_of_frame(f, name(f.image.parent).removesuffix("/images")) for f in frames]
-        sources.append(boxed(spec, images, [path for f in frames if (path := label_file(f.image)).exists()]))
+        sources.append(boxed(spec, images, [frame.label_file for frame in frames if frame.label_file]))
     used, ready = {path.resolve() for source in sources for path in source.files}, defaultdict[str, list[Path]](list)
     for path in files:
         if path.suffix.lower() in IMAGE_ENDINGS and path.parent != folder and plain(path.parent.name) in LABELS:

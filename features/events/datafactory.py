@@ -12,18 +12,18 @@ from throughball.features.events.rows import (
     NOMINAL_START_S,
     OWN_GOAL,
     EventFile,
+    EventKind,
     EventRow,
     Id,
-    Kind,
     Named,
-    Place,
+    PlacePct,
     Restart,
     id_text,
     name_text,
 )
 from throughball.plumbing.json_file import read_json
 
-_KINDS: dict[str, Kind] = {
+_KINDS: dict[str, EventKind] = {
     "correctPasses": "pass", "incorrectPasses": "pass", "throwIn": "pass", "cornerKicks": "pass", "goalkick": "pass",
     "shots": "shot", "penaltyShootout": "shot",
 }  # fmt: skip
@@ -137,6 +137,6 @@ def _mark_implied_restarts(rows: list[EventRow], goal_ids: set[str]) -> None:
         previous = row
 
 
-def _place(point: _Point | None) -> Place | None:
+def _place(point: _Point | None) -> PlacePct | None:
     """Both coordinates run from -1 to 1."""
     return (50 + 50 * point.x, 50 + 50 * point.y) if point else None

@@ -13,7 +13,7 @@ from throughball.features.events.rows import (
     EventRow,
     Id,
     Named,
-    Place,
+    PlacePct,
     Restart,
     id_text,
     name_text,
@@ -103,7 +103,7 @@ def _row(
     return row
 
 
-def _place(position: _Position | None) -> Place | None:
+def _place(position: _Position | None) -> PlacePct | None:
     point = position.adj_coordinates if position else None
     if point is None or point.x is None or point.y is None:
         return None

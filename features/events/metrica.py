@@ -16,7 +16,7 @@ from throughball.features.events.rows import (
     EventFile,
     EventRow,
     Named,
-    Place,
+    PlacePct,
     Restart,
     id_text,
     name_text,
@@ -146,5 +146,5 @@ def _attacking_right(path: Path) -> dict[int, str]:
     return {}
 
 
-def _place(moment: _Moment | None) -> Place | None:
+def _place(moment: _Moment | None) -> PlacePct | None:
     return None if moment is None or moment.x is None or moment.y is None else (100 * moment.x, 100 * moment.y)

@@ -17,11 +17,11 @@ from throughball.features.events.rows import (
     NOMINAL_START_S,
     OWN_GOAL,
     EventFile,
+    EventKind,
     EventRow,
     Id,
-    Kind,
     Named,
-    Place,
+    PlacePct,
     Restart,
     id_text,
     name_text,
@@ -30,11 +30,11 @@ from throughball.plumbing.json_file import read_json, read_start
 from throughball.plumbing.xml_file import read_xml
 
 _PASS, _PERIOD_START, _DELETED = 1, 32, 43
-_TYPES: dict[int, tuple[Kind, str]] = {
+_TYPES: dict[int, tuple[EventKind, str]] = {
     1: ("pass", "pass"), 2: ("pass", "offside pass"),
     13: ("shot", "miss"), 14: ("shot", "post"), 15: ("shot", "attempt saved"), 16: ("shot", "goal"),
 }  # fmt: skip
-_RESTART_QUALIFIERS: dict[Kind, dict[int, Restart]] = {
+_RESTART_QUALIFIERS: dict[EventKind, dict[int, Restart]] = {
     "pass": {279: "kick_off", 107: "throw_in", 124: "goal_kick", 6: "corner_kick", 5: "free_kick"},
     "shot": {9: "penalty", 26: "free_kick"},
     "other": {},
@@ -170,7 +170,7 @@ def _period_s(event: _Event, period_start: str | None) -> float:
     return clock_s
 
 
-def _place(x: str | float | None, y: str | float | None) -> Place | None:
+def _place(x: str | float | None, y: str | float | None) -> PlacePct | None:
     """Opta's y runs from the right touchline, and (0, 0) is for events that have no place."""
     if x is None or y is None or float(x) == float(y) == 0:
         return None

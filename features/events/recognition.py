@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from throughball.errors import InputError
 from throughball.plumbing.files import signature
 from throughball.plumbing.json_file import read_start
 
@@ -61,13 +60,10 @@ _WYSCOUT_ROSTERS = ("players.json", "teams.json")
 
 
 def recognise(path: Path) -> Identity | None:
-    """None for a file of no layout that we know."""
+    """Tell whose file this is, and in which role. None for a file of no layout that we know."""
     if path.parent.name.lower() in _NOT_NEEDED_FOLDERS:
         return NOT_NEEDED
-    try:
-        return _by_content(path, tuple(signature(path)))
-    except InputError:  # reading it as events will say why
-        return None
+    return _by_content(path, tuple(signature(path)))
 
 
 @lru_cache(maxsize=50_000)

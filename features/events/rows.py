@@ -19,9 +19,9 @@ from throughball.tables.table import with_note
 
 T = TypeVar("T")
 Id = int | str
-Kind = Literal["pass", "shot", "other"]
+EventKind = Literal["pass", "shot", "other"]
 Restart = Literal["kick_off", "throw_in", "goal_kick", "corner_kick", "free_kick", "penalty"]
-Place = tuple[float | None, float | None]
+PlacePct = tuple[float | None, float | None]
 """Per cent of the pitch's length and width, as in `x_pct` and `y_pct`."""
 
 LIMIT_MB = 200
@@ -32,7 +32,7 @@ NOMINAL_START_S = {1: 0, 2: 45 * 60, 3: 90 * 60, 4: 105 * 60, 5: 120 * 60}
 MAX_PERIOD_S = 3 * 3600
 _EARLIEST_S = -60
 _OFF_PITCH_PCT = 25
-_MOST_REMARKS = 10
+_MOST_REMARKS, _LONGEST_REMARK = 10, 300
 _BATCH = 50_000
 
 
@@ -43,7 +43,7 @@ class EventRow(msgspec.Struct, gc=False):
     period: int
     period_s: float
     event_id: str
-    kind: Kind
+    kind: EventKind
     is_restart: bool
     type: str
     subtype: str | None = None
@@ -61,7 +61,7 @@ class EventRow(msgspec.Struct, gc=False):
         if restart:
             self.is_restart, self.subtype = True, restart
 
-    def set_places(self, start: Place | None, end: Place | None = None) -> None:
+    def set_places(self, start: PlacePct | None, end: PlacePct | None = None) -> None:
         """Only a pass keeps its end."""
         self.x_pct, self.y_pct = start or (None, None)
         self.end_x_pct, self.end_y_pct = end if end and self.kind == "pass" else (None, None)
@@ -120,7 +120,7 @@ class EventFile:
             )
             batches.append(EVENTS.build(**columns, provider=self.provider))
         events = _without_far_places(self._on_period_clocks(pa.concat_tables(batches)))
-        remarks = [" ".join(remark.split()) for remark in self.remarks]
+        remarks = [" ".join(remark[:_LONGEST_REMARK].split()) for remark in self.remarks]
         if self.left_out > len(events):
             raise InputError(f"{self.path}: most of its events are not readable as {self.provider}'s; {remarks[0]}")
         if not len(events):
@@ -128,9 +128,7 @@ class EventFile:
         if self.left_out > _MOST_REMARKS:
             remarks.append(f"{self.left_out - _MOST_REMARKS} more events are left out")
         events = events.sort_by([(name, "ascending") for name in ("match_id", "period", "period_s")])
-        # The name alone, as the note is stored and the season may move.
-        name = self.path.name.encode(errors="replace").decode()
-        return with_note(events, "\n".join(f"{name}: {remark}" for remark in remarks))
+        return with_note(events, "\n".join(remarks))
 
     def _on_period_clocks(self, events: pa.Table) -> pa.Table:
         """The events with seconds from their period's start, less those with an impossible time or a used id."""

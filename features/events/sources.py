@@ -95,10 +95,15 @@ def survey_events(folder: Path, declared: tuple[ProviderFiles, ...]) -> tuple[li
     ]
     claimed = {path.resolve() for source in sources for path in source.files.values()}
     files = list(visible_files(folder))
-    identities = {path: recognise(path) for path in files if path.suffix.lower() in _TEXT_DATA}
+    identities: dict[Path, Identity | None] = {}
     by_identity: dict[Identity | None, list[Path]] = defaultdict(list)
-    for path, identity in identities.items():
-        by_identity[identity].append(path)
+    unreadable = {}
+    for path in (path for path in files if path.suffix.lower() in _TEXT_DATA):
+        try:
+            identities[path] = recognise(path)
+            by_identity[identities[path]].append(path)
+        except InputError as error:
+            unreadable[path] = f"It can't be read: {str(error).removeprefix(f'{path}: ')}."
     unused = {}
     for path in (path for path in files if not claimed or path.resolve() not in claimed):
         identity, ending = identities.get(path), path.suffix.lower()
@@ -112,7 +117,7 @@ def survey_events(folder: Path, declared: tuple[ProviderFiles, ...]) -> tuple[li
         elif ending in _ARCHIVES:
             unused[path] = "Unpack it here, and move the archive elsewhere."
         elif not identity and ending in (*_TEXT_DATA, *_OTHER_DATA):
-            unused[path] = _UNKNOWN_LAYOUT
+            unused[path] = unreadable.get(path, _UNKNOWN_LAYOUT)
     return sources, unused
 
 

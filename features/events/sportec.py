@@ -14,7 +14,16 @@ import pyarrow as pa
 
 from throughball.errors import InputError
 from throughball.features.events.direction import turn_to_attack
-from throughball.features.events.rows import LIMIT_MB, OWN_GOAL, EventFile, EventRow, Kind, Place, Restart, name_text
+from throughball.features.events.rows import (
+    LIMIT_MB,
+    OWN_GOAL,
+    EventFile,
+    EventKind,
+    EventRow,
+    PlacePct,
+    Restart,
+    name_text,
+)
 from throughball.plumbing.xml_file import read_xml
 
 _PERIODS = {"firstHalf": 1, "secondHalf": 2, "firstHalfExtra": 3, "secondHalfExtra": 4}
@@ -114,7 +123,7 @@ def _fit_pitch(match: _Match, kick_offs_x_m: list[float]) -> None:
 
 
 def _row(event: _Event, match: _Match) -> EventRow | None:
-    kind: Kind = "shot" if "ShotAtGoal" in event.tags else "pass" if "Play" in event.tags else "other"
+    kind: EventKind = "shot" if "ShotAtGoal" in event.tags else "pass" if "Play" in event.tags else "other"
     period = max((n for n, start_s in match.starts_s.items() if start_s - _JUST_BEFORE_S <= event.time_s), default=0)
     if not period or event.time_s > match.ends_s.get(period, event.time_s) + _JUST_BEFORE_S:
         if kind == "other" or (kind == "shot" and period == 4):  # as a substitution at half-time, or a shoot-out
@@ -134,7 +143,7 @@ def _row(event: _Event, match: _Match) -> EventRow | None:
     return row
 
 
-def _end_passes(rows: list[EventRow], sources: dict[str, Place | None]) -> None:
+def _end_passes(rows: list[EventRow], sources: dict[str, PlacePct | None]) -> None:
     """A completed pass ends where the next event's player got the ball, which `sources` has by event id."""
     for row, following in pairwise(rows):
         if row.completed and row.period == following.period and not following.is_restart:
@@ -142,7 +151,7 @@ def _end_passes(rows: list[EventRow], sources: dict[str, Place | None]) -> None:
             row.set_places((row.x_pct, row.y_pct), end)
 
 
-def _place(x_m: float | None, y_m: float | None, match: _Match) -> Place | None:
+def _place(x_m: float | None, y_m: float | None, match: _Match) -> PlacePct | None:
     if x_m is None or y_m is None:
         return None
     (length_m, width_m), (centre_x_m, centre_y_m) = match.pitch_m, match.centre_m

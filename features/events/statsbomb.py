@@ -10,10 +10,10 @@ from throughball.features.events.rows import (
     LIMIT_MB,
     OWN_GOAL,
     EventFile,
+    EventKind,
     EventRow,
-    Kind,
     Named,
-    Place,
+    PlacePct,
     Restart,
     clock_seconds,
     id_text,
@@ -23,7 +23,7 @@ from throughball.plumbing.json_file import read_json
 from throughball.plumbing.sheet import plain
 
 _LENGTH, _WIDTH = 120, 80
-_KINDS: dict[str, Kind] = {"pass": "pass", "shot": "shot"}
+_KINDS: dict[str, EventKind] = {"pass": "pass", "shot": "shot"}
 _RESTARTS: dict[str, Restart] = {
     "kickoff": "kick_off", "throwin": "throw_in", "goalkick": "goal_kick",
     "corner": "corner_kick", "freekick": "free_kick", "penalty": "penalty",
@@ -76,5 +76,5 @@ def _row(event: _Event, match_id: str) -> EventRow:
     return row
 
 
-def _place(location: list[float] | None) -> Place | None:
+def _place(location: list[float] | None) -> PlacePct | None:
     return (100 * location[0] / _LENGTH, 100 * location[1] / _WIDTH) if location and len(location) >= 2 else None

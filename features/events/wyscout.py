@@ -9,7 +9,16 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
-from throughball.features.events.rows import OWN_GOAL, EventFile, EventRow, Id, Named, Place, clock_seconds, name_text
+from throughball.features.events.rows import (
+    OWN_GOAL,
+    EventFile,
+    EventRow,
+    Id,
+    Named,
+    PlacePct,
+    clock_seconds,
+    name_text,
+)
 from throughball.plumbing.json_file import read_json
 from throughball.plumbing.sheet import plain
 
@@ -140,7 +149,7 @@ def _row(event: _Event, seconds: float, is_restart: bool, name: str, subtype: st
     return EventRow(str(event.match_id), period, seconds, str(event.id), "other", is_restart, name, subtype or None)
 
 
-def _place(point: _Point | None, *, is_corner: bool = False) -> Place | None:
+def _place(point: _Point | None, *, is_corner: bool = False) -> PlacePct | None:
     """Wyscout writes (0, 0) or (100, 100) where it has no place, as for a goal kick. Only a corner is really there."""
     if point is None or point.x == point.y == 0 or (point.x == point.y == 100 and not is_corner):
         return None

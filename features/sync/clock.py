@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 def match_clock(periods: pd.DataFrame, times_s: ArrayLike) -> dict[str, Any]:
-    """The columns `match_id`, `period`, `period_s` and `in_play` for moments of the video."""
+    """Return the columns `match_id`, `period`, `period_s` and `in_play` for moments of a video, from its `periods`."""
     times = np.asarray(times_s, float)
     period, period_s = np.full((2, len(times)), np.nan)
     in_play = np.full(len(times), None)
@@ -27,7 +27,7 @@ def match_clock(periods: pd.DataFrame, times_s: ArrayLike) -> dict[str, Any]:
 
 
 def video_clock(periods: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
-    """Each event's time in the video; NaN if no stretch shows it."""
+    """Return each event's time in a video, from its `periods`. It is NaN if no stretch shows the event."""
     clock_s = pd.Series(np.nan, events.index)
     for stretch in periods.itertuples():
         times_s = (events.period_s + stretch.offset_s).round(3)

@@ -1,5 +1,6 @@
 """A video's `periods`: the settings if they give offsets, else annotated events, else the search."""
 
+import difflib
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
@@ -13,14 +14,19 @@ from throughball.features.labels.annotations import SAME_MOMENT_S, Annotations, 
 from throughball.features.matching import match_times
 from throughball.features.spans import within
 from throughball.features.sync.evidence import MARGIN_S, Kicks, Period
-from throughball.features.sync.search import Stretch, Verdict, search
+from throughball.features.sync.search import Stretch, SyncResult, search
 from throughball.settings import SETTINGS_FILE, VideoFacts
 from throughball.tables.label_schemas import PERIODS
 from throughball.tables.table import with_note
 
 CLOCK_COLUMNS = ["match_id", "period", "period_s", "kind", "event_id"]
 _JUMP_S = 4.0
+"""Anchors whose offsets differ by more have a cut between them."""
 _AGREEMENT_S = 1.5
+_ANCHORS_OUTWEIGH_SEARCH = 10
+"""Fewer anchors, each with the provider's jitter, would give a worse offset than the search did."""
+_NEIGHBOURS, _RECENT_ANCHORS = 3, 5
+_SUGGESTED_MATCHES = 3
 Anchor = tuple[float, float]
 """An annotated event's time in the video, and the offset that this implies."""
 
@@ -28,9 +34,12 @@ Anchor = tuple[float, float]
 def periods_table(
     key: str, kicks: Kicks, duration_s: float, events: pa.Table, annotations: Annotations, facts: VideoFacts
 ) -> pa.Table:
-    """`events` has the `CLOCK_COLUMNS` of the whole season. When there are no rows, the table's note says why."""
-    verdict = _decide(key, _with_marks(kicks, annotations), duration_s, events, annotations, facts)
-    stretches = sorted(verdict.stretches, key=lambda stretch: stretch.start_s)
+    """Return a video's rows of `periods`. When there are none, the table's note says why.
+
+    `events` has the `CLOCK_COLUMNS` of the whole season, and `facts` are the video's settings.
+    """
+    result = _decide(key, _with_marks(kicks, annotations), duration_s, events, annotations, facts)
+    stretches = sorted(result.stretches, key=lambda stretch: stretch.start_s)
     rows = PERIODS.build(
         video=key,
         start_s=[round(s.start_s, 3) for s in stretches],
@@ -43,10 +52,11 @@ def periods_table(
         reaches_start=[s.start_s <= s.period.first_s + s.offset_s for s in stretches],
         reaches_end=[s.end_s >= s.period.last_s + s.offset_s for s in stretches],
     )
-    return with_note(rows, "" if stretches else verdict.note)
+    return with_note(rows, "" if stretches else result.note)
 
 
 def periods_of(events: pa.Table) -> list[Period]:
+    """Return every period of every match in `events`."""
     timed = events.append_column("pass_s", pc.if_else(pc.equal(events["kind"], "pass"), events["period_s"], None))
     groups = timed.group_by(["match_id", "period"], use_threads=False).aggregate(
         [("pass_s", "list"), ("period_s", "min"), ("period_s", "max")]
@@ -57,7 +67,7 @@ def periods_of(events: pa.Table) -> list[Period]:
 
 
 def _with_marks(kicks: Kicks, annotations: Annotations) -> Kicks:
-    """People's passes take the place of the model's."""
+    """Return the model's kicks, with annotated passes in their place wherever a person has looked."""
     marked = np.array([mark.start_s for mark in annotations.marks if mark.kind == "pass"])
     keep = ~within(kicks.times_s, annotations.reviewed)
     keep[match_times(kicks.times_s, annotations.starts_s(), SAME_MOMENT_S)[0]] = False
@@ -68,8 +78,20 @@ def _with_marks(kicks: Kicks, annotations: Annotations) -> Kicks:
 
 def _decide(
     key: str, kicks: Kicks, duration_s: float, events: pa.Table, annotations: Annotations, facts: VideoFacts
-) -> Verdict:
-    periods = _allowed(key, periods_of(events), facts)
+) -> SyncResult:
+    """Combine the stretches that the settings give, that annotations imply, and that the search finds."""
+    season = periods_of(events)
+    periods = [period for period in season if facts.match in (None, period.match_id)]
+    if facts.match and not periods:
+        # That is no error in itself: a match may be named only to say which videos belong together.
+        unknown = _unknown_match(facts.match, season)
+        if facts.periods:
+            raise InputError(f"{SETTINGS_FILE}, video {key!r}: {unknown}")
+        return SyncResult([], unknown)
+    if missing := {entry.period for entry in facts.periods} - {period.number for period in periods}:
+        raise InputError(
+            f"{SETTINGS_FILE}, video {key!r}: the events have no period {min(missing)} of match {facts.match}"
+        )
     by_number = {period.number: period for period in periods}
     given = []
     for entry in facts.periods:
@@ -83,29 +105,26 @@ def _decide(
     _check_given(key, given)
     open_numbers = {entry.period for entry in facts.periods if entry.offset_s is None}
     sought = [period for period in periods if not facts.periods or period.number in open_numbers]
-    verdict = search(kicks, duration_s, sought)
-    match_id = facts.match or next((stretch.period.match_id for stretch in verdict.stretches), None)
+    result = search(kicks, duration_s, sought)
+    match_id = facts.match or next((stretch.period.match_id for stretch in result.stretches), None)
     match_id, anchors = _anchors(events, [mark for mark in annotations.marks if mark.event_id], match_id)
-    found = verdict.stretches
+    found = result.stretches
     if anchors:
         own = [period for period in sought if period.match_id == match_id]
         found = _anchored(found or search(kicks, duration_s, own).stretches, own, anchors, duration_s)
-    return Verdict(_around(given, found), verdict.note)
+    return SyncResult(_around(given, found), result.note)
 
 
-def _allowed(key: str, periods: list[Period], facts: VideoFacts) -> list[Period]:
-    """A match may be named with no events at all, only to say which videos belong together."""
-    if facts.match is None:
-        return periods
-    own = [period for period in periods if period.match_id == facts.match]
-    if missing := {entry.period for entry in facts.periods} - {period.number for period in own}:
-        raise InputError(
-            f"{SETTINGS_FILE}, video {key!r}: the events have no period {min(missing)} of match {facts.match}"
-        )
-    return own
+def _unknown_match(match_id: str, season: list[Period]) -> str:
+    """Say that no event belongs to a match, and which ids its own may be a mistyping of."""
+    known = {period.match_id.casefold(): period.match_id for period in season}
+    nearest = difflib.get_close_matches(match_id.casefold(), known, _SUGGESTED_MATCHES, cutoff=0)
+    hint = f"the nearest ids are {', '.join(known[own] for own in nearest)}" if known else "the season has no events"
+    return f"no event file has the match {match_id!r} that the settings name; {hint}"
 
 
 def _check_given(key: str, given: list[Stretch]) -> None:
+    """Refuse stretches from the settings that lie outside the video or overlap."""
     for stretch in given:
         if stretch.end_s <= stretch.start_s:
             raise InputError(
@@ -121,7 +140,7 @@ def _check_given(key: str, given: list[Stretch]) -> None:
 
 
 def _anchors(events: pa.Table, marks: list[Mark], match_id: str | None) -> tuple[str | None, dict[int, list[Anchor]]]:
-    """The match that the marks' event ids belong to, and each period's anchors. `match_id` is what is known already."""
+    """Return the match of the marks' events, and their anchors by period. `match_id` is the match if it is known."""
     known: dict[str, dict[str, tuple[int, float]]] = defaultdict(dict)
     ids = pa.array([mark.event_id for mark in marks], pa.string())
     for event in events.filter(pc.is_in(events["event_id"], ids)).to_pylist():
@@ -153,10 +172,9 @@ def _anchored(
         ]
         agreeing = [o for n, o in inside if n == stretch.period.number and abs(o - stretch.offset_s) < _AGREEMENT_S]
         if 2 * len(agreeing) >= len(inside):
-            # A handful of tags, each with the provider's jitter, would give a worse offset than the search did.
-            many = len(agreeing) >= 10
+            many = len(agreeing) >= _ANCHORS_OUTWEIGH_SEARCH
             kept.append(
-                replace(stretch, offset_s=_middle(agreeing), source="annotated", evidence=None) if many else stretch
+                replace(stretch, offset_s=_median_s(agreeing), source="annotated", evidence=None) if many else stretch
             )
     spans = [(stretch.start_s, stretch.end_s) for stretch in kept]
     made = []
@@ -164,7 +182,7 @@ def _anchored(
         groups = _steady_groups([anchor for anchor in anchors.get(period.number, []) if not within(anchor[0], spans)])
         alone = not any(stretch.period is period for stretch in kept)
         for group in groups:
-            whole = Stretch.whole(period, _middle([offset for _, offset in group]), duration_s, "annotated")
+            whole = Stretch.whole(period, _median_s([offset for _, offset in group]), duration_s, "annotated")
             start_s = whole.start_s if alone and group is groups[0] else max(group[0][0] - _AGREEMENT_S, 0)
             end_s = whole.end_s if alone and group is groups[-1] else min(group[-1][0] + _AGREEMENT_S, duration_s)
             made.append(replace(whole, start_s=start_s, end_s=end_s))
@@ -172,25 +190,25 @@ def _anchored(
 
 
 def _steady_groups(anchors: list[Anchor]) -> list[list[Anchor]]:
-    """Split where the offset jumps, as at a cut. One stray tag is no jump."""
+    """Split anchors, in time order, where their offset jumps, as at a cut. A stray one is left out."""
     offsets = [offset for _, offset in anchors]
     groups: list[list[Anchor]] = []
     for index, anchor in enumerate(anchors):
-        nearby = offsets[max(min(index - 1, len(offsets) - 3), 0) :][:3]
-        if len(nearby) == 3 and abs(anchor[1] - _middle(nearby)) > _JUMP_S:
+        nearby = offsets[max(min(index - 1, len(offsets) - _NEIGHBOURS), 0) :][:_NEIGHBOURS]
+        if len(nearby) == _NEIGHBOURS and abs(anchor[1] - _median_s(nearby)) > _JUMP_S:
             continue
-        if not groups or abs(anchor[1] - _middle([offset for _, offset in groups[-1][-5:]])) > _JUMP_S:
+        if not groups or abs(anchor[1] - _median_s([offset for _, offset in groups[-1][-_RECENT_ANCHORS:]])) > _JUMP_S:
             groups.append([])
         groups[-1].append(anchor)
     return groups
 
 
-def _middle(values: list[float]) -> float:
+def _median_s(values: list[float]) -> float:
     return round(float(np.median(values)), 2)
 
 
 def _around(fixed: list[Stretch], others: list[Stretch]) -> list[Stretch]:
-    """`fixed`, and whatever of each of `others` finds room beside the ones before it."""
+    """Return `fixed`, and the parts of `others` that overlap neither those nor an earlier one of `others`."""
     result = list(fixed)
     for stretch in others:
         pieces = [stretch]

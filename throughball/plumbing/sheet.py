@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from throughball.errors import InputError
-from throughball.plumbing.sheet_file import Grid, read_grids
+from throughball.plumbing.sheet_file import SheetView, read_views
 from throughball.plumbing.sheet_file import read_sheet_text as read_sheet_text
 
 _HEADER_WITHIN_ROWS = 50
@@ -117,12 +117,12 @@ class _Line(NamedTuple):
 
 def read_rows(path: Path, *layouts: Layout) -> tuple[Layout, list[Row]] | None:
     """The layout that a file has, and its rows without comments and totals. None if it has no such header."""
-    found: list[tuple[Grid, Layout, list[str | None]]] = []
+    found: list[tuple[SheetView, Layout, list[str | None]]] = []
     faulty_headers: list[str] = []
-    for grid in read_grids(path):
-        if header := _find_header(grid, layouts, faulty_headers):
-            found.append((grid, *header))
-            if grid.separator:
+    for view in read_views(path):
+        if header := _find_header(view, layouts, faulty_headers):
+            found.append((view, *header))
+            if view.separator:
                 break
     if len(found) > 1:
         raise InputError(f"{found[0][0].name} and {found[1][0].name} both have the header; hide or remove one")
@@ -130,9 +130,9 @@ def read_rows(path: Path, *layouts: Layout) -> tuple[Layout, list[Row]] | None:
         if faulty_headers:
             raise InputError(faulty_headers[-1])
         return None
-    grid, layout, names = found[0]
-    lines = list(_lines_below_header(grid, layout, names))
-    signs = _decimal_signs([line.cells for line in lines], layout, grid.separator)
+    view, layout, names = found[0]
+    lines = list(_lines_below_header(view, layout, names))
+    signs = _decimal_signs([line.cells for line in lines], layout, view.separator)
     return layout, [Row(line.where, line.cells, signs) for line in _without_totals(lines, layout)]
 
 
@@ -146,9 +146,11 @@ def inert(text: str) -> str:
     return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r", "'")) else text
 
 
-def _find_header(grid: Grid, layouts: tuple[Layout, ...], faults: list[str]) -> tuple[Layout, list[str | None]] | None:
-    """Read `grid` up to its header. Rows that are nearly one are described in `faults`."""
-    for where, cells in islice(grid.rows, _HEADER_WITHIN_ROWS):
+def _find_header(
+    view: SheetView, layouts: tuple[Layout, ...], faults: list[str]
+) -> tuple[Layout, list[str | None]] | None:
+    """Read `view` up to its header. Rows that are nearly one are described in `faults`."""
+    for where, cells in islice(view.rows, _HEADER_WITHIN_ROWS):
         for layout in layouts:
             if names := _header_names(cells, layout):
                 return layout, names
@@ -164,9 +166,9 @@ def _header_names(cells: list[str], layout: Layout) -> list[str | None] | None:
     return names if set(layout.required) <= set(strict) and len(set(strict)) == len(strict) else None
 
 
-def _lines_below_header(grid: Grid, layout: Layout, names: list[str | None]) -> Iterator[_Line]:
-    for where, typed in list(grid.rows):  # all at once, so that a sheet over the limit is refused before any work
-        grid.check_quotes(where, typed, len(names))
+def _lines_below_header(view: SheetView, layout: Layout, names: list[str | None]) -> Iterator[_Line]:
+    for where, typed in list(view.rows):  # all at once, so that a sheet over the limit is refused before any work
+        view.check_quotes(where, typed, len(names))
         cells = [cell.strip() for cell in typed]
         if not any(cell[:1].isdigit() for cell in cells) and (again := _header_names(cells, layout)):
             names = again  # sheets that were pasted together
@@ -175,7 +177,7 @@ def _lines_below_header(grid: Grid, layout: Layout, names: list[str | None]) -> 
         named = {name: cell for name, cell in padded if name}
         if cells[0].startswith("# ") and _is_comment(cells, names, named, layout):
             continue
-        if grid.separator and any(cells[len(names) :]):  # in a workbook, a note beside the table moves no cell
+        if view.separator and any(cells[len(names) :]):  # in a workbook, a note beside the table moves no cell
             raise InputError(
                 f"{where}: more cells than the header has. With decimal commas, separate cells by semicolons"
             )

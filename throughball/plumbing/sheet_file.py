@@ -23,7 +23,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 
 
 @dataclass(frozen=True)
-class Grid:
+class SheetView:
     """One way to see a file as rows: a worksheet, or its text split at one separator."""
 
     name: str
@@ -40,17 +40,17 @@ class Grid:
                 raise InputError(f"{where}: a quotation mark opens here and takes in the next row; close or remove it")
 
 
-def read_grids(path: Path) -> Iterator[Grid]:
-    """Each grid in which the file's table may be."""
+def read_views(path: Path) -> Iterator[SheetView]:
+    """Each view in which the file's table may be."""
     if path.suffix.lower() == ".xlsx":
         for title, rows in (worksheets := read_worksheets(path, read_bytes(path, LIMIT_MB))).items():
             name = f"{path} [{title}]" if len(worksheets) > 1 else str(path)
-            yield Grid(name, "", _filled_rows(name, rows))
+            yield SheetView(name, "", _filled_rows(name, rows))
     else:
         text = read_sheet_text(path)
         for separator in ",;\t|":
             rows_of_text = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-            yield Grid(str(path), separator, _filled_rows(str(path), rows_of_text))
+            yield SheetView(str(path), separator, _filled_rows(str(path), rows_of_text))
 
 
 def read_sheet_text(path: Path) -> str:

@@ -7,7 +7,8 @@ from typing import Any
 
 from throughball.errors import InputError, ThroughballError
 from throughball.features.events.repeats import PeriodOwners, period_digests, without_periods
-from throughball.features.events.sources import EventSource, find_event_sources
+from throughball.features.events.sources import EventSource, survey_events
+from throughball.features.video.discover import key_of
 from throughball.plumbing.files import write_atomically
 from throughball.plumbing.notes import read_note, write_note
 from throughball.season_folder import SeasonFolder
@@ -15,15 +16,15 @@ from throughball.tables.event_schemas import EVENTS
 from throughball.tables.store import Store, fingerprint
 from throughball.tables.table import note_of
 
-VERSION = 1
+VERSION = 2
 """Raise it when a change to a reader alters the rows."""
 
 
 def is_stale(season: SeasonFolder) -> bool:
     try:
         if last := read_note(_refresh_note(season)):
-            return bool(last["stamp"] != _stamp(season, _sources(season)))
-        return season.has_events() or bool(_sources(season))
+            return bool(last["stamp"] != _stamp(season, *_survey(season)))
+        return season.has_events() or bool(_survey(season)[0])
     except ThroughballError:
         return True
 
@@ -34,15 +35,16 @@ def problems(season: SeasonFolder) -> list[str]:
 
 
 def remarks(season: SeasonFolder) -> list[str]:
-    """What the readers had to say at the last refresh about files that they did read, such as odd events."""
-    return list(read_note(_refresh_note(season)).get("remarks", []))
+    """A line for each file that isn't used, and for each odd event that the last refresh left out."""
+    unused = [f"{path} is not used: {advice}" for path, advice in _survey(season)[1].items()]
+    return unused + list(read_note(_refresh_note(season)).get("remarks", []))
 
 
 def refresh(season: SeasonFolder) -> bool:
     """Bring `events` up to date, and return whether it changed. A file that fails keeps its last good events."""
     with season.lock("/events"):
         season.store.prepare(EVENTS)
-        before, sources, owners = _stored(season), _sources(season), PeriodOwners()
+        before, (sources, unused), owners = _stored(season), _survey(season), PeriodOwners()
         kept: dict[str, EventSource] = {}
         note: dict[str, Any] = {"problems": [], "remarks": []}
         for source in sources:
@@ -53,12 +55,17 @@ def refresh(season: SeasonFolder) -> bool:
                 note["remarks"] += _store_events(season, source, owners)
             except InputError as error:
                 note["problems"].append(str(error))
-                if not _can_stay(season, source, owners):
+                if not _can_stay(season, source.key, source.path, owners):
                     continue
             kept[source.key.casefold()] = source
-        for key in season.store.keys(EVENTS) - {source.key for source in kept.values()}:
-            season.store.retire([EVENTS], key)
-        write_atomically(_refresh_note(season), json.dumps(note | {"stamp": _stamp(season, sources)}).encode())
+        unused_by_key = {key_of(path.relative_to(season.events_folder)): path for path in unused}
+        for key in sorted(season.store.keys(EVENTS) - {source.key for source in kept.values()}):
+            # A file that is emptied or unreadable is no longer recognised, but it hasn't been removed.
+            if (path := unused_by_key.get(key)) and _can_stay(season, key, path, owners):
+                note["problems"].append(f"{path}: no longer readable as events; its last good events stay")
+            else:
+                season.store.retire([EVENTS], key)
+        write_atomically(_refresh_note(season), json.dumps(note | {"stamp": _stamp(season, sources, unused)}).encode())
         return _stored(season) != before
 
 
@@ -80,26 +87,26 @@ def _store_events(season: SeasonFolder, source: EventSource, owners: PeriodOwner
     if season.store.fingerprint(EVENTS, source.key) != fingerprint(stamp, repeats):
         rows = without_periods(parsed.read(EVENTS, source.key), repeats)
         season.store.write(EVENTS, source.key, rows, fingerprint(stamp, repeats))
-    return list(known["remarks"])
+    return [f"{source.path}: {remark}" for remark in known["remarks"]]
 
 
-def _can_stay(season: SeasonFolder, source: EventSource, owners: PeriodOwners) -> bool:
-    """Whether a source that has failed has stored events, which no earlier source repeats."""
-    if season.store.fingerprint(EVENTS, source.key):
+def _can_stay(season: SeasonFolder, key: str, path: Path, owners: PeriodOwners) -> bool:
+    """Whether a file that has failed has stored events, which no earlier file repeats."""
+    if season.store.fingerprint(EVENTS, key):
         with suppress(InputError):
-            return not owners.add(source.path, period_digests(season.store.read(EVENTS, source.key)))
+            return not owners.add(path, period_digests(season.store.read(EVENTS, key)))
     return False
 
 
-def _sources(season: SeasonFolder) -> list[EventSource]:
-    return find_event_sources(season.events_folder, season.settings.providers)
+def _survey(season: SeasonFolder) -> tuple[list[EventSource], dict[Path, str]]:
+    return survey_events(season.events_folder, season.settings.providers)
 
 
 def _stored(season: SeasonFolder) -> dict[str, str | None]:
     return {key: season.store.fingerprint(EVENTS, key) for key in season.store.keys(EVENTS)}
 
 
-def _stamp(season: SeasonFolder, sources: list[EventSource]) -> str:
+def _stamp(season: SeasonFolder, sources: list[EventSource], unused: dict[Path, str]) -> str:
     """A fingerprint of the sources as they are now, and of the stored parts."""
 
     def content(path: Path) -> str:
@@ -109,7 +116,7 @@ def _stamp(season: SeasonFolder, sources: list[EventSource]) -> str:
             return str(error)
 
     files = [(s.key, s.provider, s.match_id, [*map(content, s.files.values())]) for s in sources]
-    return fingerprint(VERSION, EVENTS.column_types, files, _stored(season))
+    return fingerprint(VERSION, EVENTS.column_types, files, [path.name for path in unused], _stored(season))
 
 
 def _refresh_note(season: SeasonFolder) -> Path:
