@@ -181,7 +181,7 @@ def test_with_a_real_providers_file_the_tables_are_what_the_page_showed(season, 
 
 def test_the_proposals_show_when_only_they_are_made_and_a_save_drops_none(season, page, cli):
     proposed = pd.read_parquet(season / "output/passes")
-    for table in ("videos", "alignment", "passes", "shots"):
+    for table in ("videos", "alignment", "base_shots", "passes", "shots"):
         shutil.rmtree(season / "output" / table)
     with served(season) as (url, _):
         open_page(page, url)

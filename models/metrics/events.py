@@ -36,12 +36,6 @@ def match_passes(predicted: Floats, truth: Floats, known: list[Span], tolerance_
     )
 
 
-def event_counts(predicted_s: Floats, true_s: Floats, tolerance_s: float) -> tuple[int, int, int]:
-    """How many predicted moments are right and false, and how many true ones are missed, if all are known."""
-    right = len(match_times(predicted_s, true_s, tolerance_s)[0])
-    return right, len(predicted_s) - right, len(true_s) - right
-
-
 def event_metrics(counts: Floats) -> dict[str, Floats]:
     """Precision, recall and F1, from the counts of right, false and missed passes, (..., 3)."""
     right, false, missed = np.moveaxis(counts, -1, 0)

@@ -9,8 +9,10 @@ import pyarrow as pa
 
 from throughball.features.geometry.scene import Floats
 from throughball.features.labels.kicks import Findings
+from throughball.features.passes import as_shots
 from throughball.features.video.container import probe
 from throughball.features.video.decode import player_offset_s
+from throughball.models.trajectory.base import base_shots_table
 from throughball.models.trajectory.context import KickContext
 from throughball.plumbing.files import local_copy
 from throughball.season_folder import SeasonFolder
@@ -18,9 +20,9 @@ from throughball.tables.frame_schemas import DETECTIONS, FRAMES
 from throughball.tables.label_schemas import PERIODS
 from throughball.tables.pass_schemas import BASE_PASSES, BASE_SHOTS, PINNED_PASSES
 from throughball.tables.table import Table
-from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, KITS
 
-_CONTEXT_TABLES = (FRAMES, DETECTIONS, BALL_TRACK, BASE_SCORES)
+_CONTEXT_TABLES = (FRAMES, DETECTIONS, KITS, BALL_TRACK, BASE_SCORES)
 _SHOWN_CONTEXT = ("kit", "completed", "is_replay")
 
 
@@ -52,7 +54,9 @@ class StoredVideo:
         )
 
     def table(self, table: Table, columns: list[str] | None = None) -> pa.Table:
-        """The video's rows, or none if no run has made them."""
+        """The video's rows, or none if no run has made them. Shots are proposed even if a run stopped short of them."""
+        if table is BASE_SHOTS and not self._stamps.get(table) and self._stamps.get(BASE_SCORES):
+            return as_shots(base_shots_table(self.table(FRAMES), self.table(BASE_SCORES)))
         return self.season.store.read(table, self.key, columns) if self._stamps.get(table) else table.empty()
 
     @cached_property

@@ -14,7 +14,7 @@ from throughball.tables.event_schemas import EVENTS
 from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
 from throughball.tables.label_schemas import ALIGNMENT, DISAGREEMENTS, PERIODS
 from throughball.tables.pass_schemas import BASE_PASSES, BASE_SHOTS, PASSES, PINNED_PASSES, SHOTS
-from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, OBJECT_POSITIONS
+from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, KITS, OBJECT_POSITIONS
 
 
 def _pinned_settings(video: Video) -> object:
@@ -27,7 +27,7 @@ def _pinned_settings(video: Video) -> object:
     PINNED_PASSES,
     version=1,
     inputs=(FRAMES,),
-    with_pinned_model=(EMBEDDINGS, OBJECT_POSITIONS, DETECTIONS, BALL_TRACK),
+    with_pinned_model=(EMBEDDINGS, OBJECT_POSITIONS, DETECTIONS, KITS, BALL_TRACK),
     sources=_pinned_settings,
 )
 def pinned_passes(video: Video) -> pa.Table:
