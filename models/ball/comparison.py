@@ -38,7 +38,8 @@ class _Outcome:
 def comparison_tables(
     ball_patches: pa.Table, settings: Settings, folder: Path, progress: Progress
 ) -> dict[Table, pa.Table]:
-    training_pool(ball_patches)
+    """Return `descriptor_comparison` and `patch_verdicts`. The networks' weights are kept in `folder`."""
+    training_pool(ball_patches)  # a lack of training patches is reported first
     test, draws = test_set(ball_patches), settings.ball.draws
     pixels, outcomes = pixels_of(test), dict[str, _Outcome]()
     for number, name in enumerate(DESCRIPTORS, 1):
@@ -88,6 +89,7 @@ def _paper_outcome(name: str, ball_patches: pa.Table, pixels: Patches, draws: in
 
 
 def _subsets(facts: pd.DataFrame) -> Iterator[tuple[dict[str, Any], Flags]]:
+    """Yield the columns that name each subset of the test patches, and which patches it has."""
     hidden, level = facts.occlusion.isin(HIDING).to_numpy(), facts.occlusion_level
     yield {"subset": "all"}, np.ones(len(facts), bool)
     yield {"subset": "real"}, ~facts.synthetic.to_numpy()
@@ -103,7 +105,10 @@ def _subsets(facts: pd.DataFrame) -> Iterator[tuple[dict[str, Any], Flags]]:
 
 
 def _figures(outcome: _Outcome, chosen: Flags, is_ball: Flags, pictures: NDArray[np.intp]) -> dict[str, Any]:
-    """Each resample takes one training draw and a bootstrap of the pictures, as a picture's patches are alike."""
+    """Return the counts, and the rates with their intervals, on the `chosen` patches.
+
+    Each resample takes one training draw and a bootstrap of the pictures, as a picture's patches are alike.
+    """
     said, truth = outcome.says_ball[:, chosen], is_ball[chosen]
     groups = np.unique(pictures[chosen], return_inverse=True)[1]
     cells = said & truth, ~said & truth, ~said & ~truth, said & ~truth

@@ -56,7 +56,7 @@ class SmoothedBayes(GaussianNB):  # type: ignore[misc]
 
 
 def paper_recogniser(name: str, seed: int = 0) -> Pipeline:
-    """It takes `Patches`. Its first step fits nothing, so that step's output can be kept between draws."""
+    """Return a pipeline for `Patches`. Its first step fits nothing, so its output can be kept between draws."""
     match name:
         case "haar" | "db3":
             return make_pipeline(FunctionTransformer(partial(wavelet_coefficients, wavelet=name)), GaussianNB())

@@ -6,7 +6,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -15,11 +14,12 @@ from throughball.features.ball.candidates import CandidateFinder, Patches, cut_p
 from throughball.features.ball.circles import Circle
 from throughball.features.video.decode import Decoder
 from throughball.models.ball.recognisers import Recogniser
+from throughball.plumbing.opencv_threads import opencv_on_one_thread
 from throughball.plumbing.progress import Progress
 from throughball.tables.ball_schemas import BALL_POSITIONS
 
 _TRACK_LASTS_S = 0.12
-_FASTEST_RADII_PER_S = 350  # a shot at 140 km/h
+_FASTEST_RADII_PER_S = 350  # a shot at goal, at 140 km/h
 
 
 Picture = NDArray[np.uint8]
@@ -37,34 +37,34 @@ class Sighting(NamedTuple):
 def follow_ball(
     pictures: Iterable[tuple[float, Picture]], recogniser: Recogniser, radii_px: tuple[int, int]
 ) -> Iterator[Sighting]:
-    """One for each picture and its time."""
+    """Yield a sighting for each picture and its time."""
     place, velocity, seen_s = 0j, 0j, -np.inf
     for time_s, circles, patches in _candidates(pictures, radii_px):
         since_s, centres = time_s - seen_s, np.array([complex(c.x, c.y) for c in circles], complex)
         is_recent, on_track = 0 < since_s <= _TRACK_LASTS_S, np.zeros(len(circles), bool)
-        if is_recent:  # It flies on, or has bounced; either way no further than a shot goes.
+        if is_recent:  # It flies on, or has bounced; either way no further than a hard kick goes.
             reach_px = radii_px[1] * min(1 + _FASTEST_RADII_PER_S * since_s, 4)
             on_track = np.minimum(np.abs(centres - place - velocity * since_s), np.abs(centres - place)) < reach_px
         if (found := recogniser.choose(patches, on_track)) is None:
             yield Sighting(time_s)
             continue
         index, confidence = found
-        place, velocity, seen_s = centres[index], (centres[index] - place) / since_s if on_track[index] else 0j, time_s
+        velocity = (centres[index] - place) / since_s if on_track[index] else 0j
+        place, seen_s = centres[index], time_s
         yield Sighting(time_s, "tracked" if on_track[index] else "found", *circles[index][:3], confidence)
 
 
 def _candidates(
     pictures: Iterable[tuple[float, Picture]], radii_px: tuple[int, int]
 ) -> Iterator[tuple[float, list[Circle], Patches]]:
-    """A second thread searches the next pictures while this one's candidates are judged."""
+    """Yield each picture's time, circles and patches. A second thread searches the next pictures meanwhile."""
     finder, waiting = CandidateFinder(radii_px), deque[Future[tuple[float, list[Circle], Patches]]]()
 
     def search(time_s: float, picture: Picture) -> tuple[float, list[Circle], Patches]:
         circles = finder(picture, time_s)
         return time_s, circles, cut_patches(picture, circles)
 
-    cv2.setNumThreads(1)  # regions are too small to gain from being split
-    with ThreadPoolExecutor(1) as pool:
+    with opencv_on_one_thread(), ThreadPoolExecutor(1) as pool:  # regions are too small to gain from being split
         for timed in pictures:
             waiting.append(pool.submit(search, *timed))
             if len(waiting) > 4:

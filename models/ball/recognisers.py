@@ -21,7 +21,7 @@ TWO_STEPS = ("db3", "brisk")
 
 
 def training_draw(ball_patches: pa.Table, seed: int) -> tuple[Patches, NDArray[np.bool_]]:
-    """50 clear balls and 50 non-balls, and which are balls."""
+    """Return 50 clear balls and 50 non-balls, and which are balls."""
     rng = np.random.default_rng(seed)
     drawn = [pool.take(rng.choice(len(pool), TRAINING_EXAMPLES, replace=False)) for pool in training_pool(ball_patches)]
     return pixels_of(pa.concat_tables(drawn)), np.repeat([True, False], TRAINING_EXAMPLES)
@@ -45,7 +45,7 @@ class Recogniser:
         return cls(name, [estimator.fit(*training_draw(ball_patches, seed)) for estimator in estimators])
 
     def choose(self, patches: Patches, on_track: NDArray[np.bool_]) -> tuple[int, float] | None:
-        """The first candidate that is the ball, and the confidence. Later estimators see only those on its track."""
+        """Return the first candidate that is the ball, and the confidence. Later estimators see only those on track."""
         for step, estimator in enumerate(self.estimators):
             for index in np.flatnonzero(on_track | (step == 0)).tolist():
                 if (confidence := float(estimator.predict_proba(patches[index][None])[0, 1])) > 0.5:

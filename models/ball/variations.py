@@ -17,7 +17,7 @@ _SIZE = (PATCH_PX, PATCH_PX)
 
 
 def varied(patch: NDArray[np.uint8], others: Patches, rng: Generator) -> NDArray[np.uint8]:
-    """`others` are the non-balls of the training set; blots and backgrounds are cut from them."""
+    """Return a new view of a patch. Blots and backgrounds are cut from `others`, the training set's non-balls."""
     picture: NDArray[Any] = _posed(patch, rng, 0.06).astype(np.float32)
     if rng.random() < 0.3:  # in the air, anything may be behind the ball
         outside = coverage(-np.abs(PLACES), 0.01)
@@ -38,7 +38,7 @@ def varied(patch: NDArray[np.uint8], others: Patches, rng: Generator) -> NDArray
 
 
 def decoy(ball: NDArray[np.uint8], others: Patches, rng: Generator) -> NDArray[np.uint8]:
-    """A non-ball in a ball's own colours. Fifty real ones rarely show that white and black on grass is not enough."""
+    """Return a non-ball in a ball's colours. Fifty real ones rarely show that white and black is not enough."""
     inside = ball[8:-8, 8:-8].reshape(-1, 3)
     palette = inside[np.argsort(inside.sum(axis=1))].astype(np.float32)
     other = _posed(others[rng.integers(len(others))], rng, 0.2)
@@ -72,12 +72,12 @@ def _posed(patch: NDArray[np.uint8], rng: Generator, spread: float) -> NDArray[n
 
 
 def _blots(fewest: int, most: int, level: float, rng: Generator) -> NDArray[np.float32]:
-    """Round blots, or the winding bands between them."""
+    """Return a mask of round blots, or the winding bands between them."""
     noise = _noise(fewest, most, rng)
     return coverage(np.abs(noise) if rng.random() < 0.5 else noise, level)
 
 
 def _noise(fewest: int, most: int, rng: Generator) -> NDArray[Any]:
-    """Smooth, on the fine grid, with from `fewest` to `most` cells across."""
+    """Return smooth noise on the fine grid, with from `fewest` to `most` cells across."""
     cells = np.exp(rng.uniform(np.log(fewest), np.log(most + 1), 2)).astype(int)
     return cv2.resize(rng.normal(size=cells).astype(np.float32), PLACES.shape, interpolation=cv2.INTER_CUBIC)

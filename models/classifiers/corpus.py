@@ -42,9 +42,11 @@ class Corpus:
             known = np.flatnonzero(np.isfinite(targets[:, IN_PASS]))
             if not len(known):
                 continue
-            split = (
-                (0 if number in whole else len(targets)) if whole else known[int(len(known) * (1 - VALIDATION_SHARE))]
-            )
+            # Frames before `split` are for training, and the others for validation.
+            if whole:
+                split = 0 if number in whole else len(targets)
+            else:
+                split = known[int(len(known) * (1 - VALIDATION_SHARE))]
             for segment in example.segments:
                 sides = (
                     (self.training, segment.start, min(segment.stop, split)),
@@ -57,12 +59,14 @@ class Corpus:
             rows, self.inputs = rows + len(targets), example.features.shape[1]
 
     def features(self, run: Run, start: int = 0, length: int | None = None) -> Array:
+        """Read a run's features, (frames, inputs), or those of a window in it."""
         length = len(run.targets) if length is None else length
-        self._file.seek(4 * self.inputs * (run.first_row + start))
-        return np.frombuffer(self._file.read(4 * self.inputs * length), np.float32).reshape(length, self.inputs)
+        row_bytes = np.dtype(np.float32).itemsize * self.inputs
+        self._file.seek(row_bytes * (run.first_row + start))
+        return np.frombuffer(self._file.read(row_bytes * length), np.float32).reshape(length, self.inputs)
 
     def batches(self, window: int, stride: int, size: int, most: int | None, rng: Generator) -> list[list[Window]]:
-        """One epoch, shuffled. Windows start at a new phase each time, and each holds some known label."""
+        """Return an epoch, shuffled. Windows start at a new phase each time, and each holds some known label."""
         starts = [_starts(run, window, min(stride, window), rng) for run in self.training]
         owners = np.repeat(np.arange(len(starts)), [len(own) for own in starts])
         everyone = np.concatenate(starts)
@@ -75,16 +79,18 @@ class Corpus:
         return [batches[index] for index in rng.permutation(len(batches))]
 
     def load(self, batch: list[Window]) -> tuple[Array, Array]:
+        """Return a batch's features, (windows, frames, inputs), and its targets."""
         targets = [run.targets[start : start + length] for run, start, length in batch]
         return np.stack([self.features(*window) for window in batch]), np.stack(targets)
 
 
 def labels_of(runs: list[Run]) -> Array:
-    """Their frames' labels in order; NaN is unknown."""
+    """Return the runs' frames' labels in order; NaN is unknown."""
     return np.concatenate([np.empty(0, np.float32), *(run.targets[:, IN_PASS] for run in runs)])
 
 
 def _starts(run: Run, window: int, stride: int, rng: Generator) -> np.ndarray:
+    """Return the first frames of a run's windows, which reach both its ends."""
     window = min(window, len(run.targets))
     last = len(run.targets) - window
     starts = np.unique(np.r_[0, np.arange(rng.integers(stride), last, stride), last])

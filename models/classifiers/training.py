@@ -93,9 +93,10 @@ def _epochs(
         )
         losses = []
         for batch in batches:
-            features, targets = (torch.from_numpy(values).to(device) for values in corpus.load(batch))
-            known = targets[..., heads].isfinite()
-            loss = functional.binary_cross_entropy_with_logits(network(features)[known], targets[..., heads][known])
+            inputs, wanted = corpus.load(batch)
+            features, targets = (torch.from_numpy(values).to(device) for values in (inputs, wanted[..., heads]))
+            known = targets.isfinite()
+            loss = functional.binary_cross_entropy_with_logits(network(features)[known], targets[known])
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()

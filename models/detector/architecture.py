@@ -49,7 +49,8 @@ class Architecture:
         wanted = [(n, height / step, width / step) for n, step in ((1, self.ball_stride), (5, self.player_stride))]
         if (found := output_shapes(self.search, weights, height, width)) != wanted:
             raise ValueError(f"expected the search network to give maps of shapes {wanted}, got {found}")
-        if (found := output_shapes(self.refiner, weights, *[self.patch_px] * 2, 2 * self.candidates)) != [(3, 1, 1)]:
+        found = output_shapes(self.refiner, weights, self.patch_px, self.patch_px, pictures=2 * self.candidates)
+        if found != [(3, 1, 1)]:
             raise ValueError(f"expected the refiner to give three numbers, got shapes {found}")
 
 

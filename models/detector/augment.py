@@ -18,7 +18,7 @@ _BOOT_COLOURS = np.vstack([_BALL_COLOURS[5:], [[1.0, 0.45, 0.15], [0.9, 1.0, 0.1
 
 
 def cut_ball(picture: Picture, x: float, y: float, diameter: float) -> Picture | None:
-    """A real ball that lies clear on plain grass, as a sprite three diameters wide. None for any other."""
+    """Return a real ball as a sprite three diameters wide, or None unless it lies clear on plain grass."""
     side = max(round(3 * diameter), 6)
     patch: Picture = cv2.getRectSubPix(picture, (side, side), (x - 0.5, y - 0.5)).astype(np.float32)
     patch = cv2.resize(patch, (_SPRITE_PX, _SPRITE_PX), interpolation=cv2.INTER_CUBIC)
@@ -36,7 +36,7 @@ def cut_ball(picture: Picture, x: float, y: float, diameter: float) -> Picture |
 
 
 def paste_ball(picture: Picture, x: float, y: float, diameter: float, real: list[Picture], rng: Generator) -> None:
-    """One of the `real` sprites or a drawn one, centred on (x, y): often smeared, sometimes behind a player."""
+    """Paste one of the `real` sprites or a drawn one, centred on (x, y): often smeared, sometimes behind a player."""
     smear = rng.uniform(0.2, 1.6) * diameter if rng.random() < 0.35 else 0.0
     half = int(diameter + smear / 2) + 2
     left, top = int(x) - half, int(y) - half
@@ -61,7 +61,7 @@ def paste_ball(picture: Picture, x: float, y: float, diameter: float, real: list
 
 
 def _drawn_ball(x: float, y: float, diameter: float, side: int, rng: Generator) -> Picture:
-    """A top-lit, patterned ball and its shadow. A sprite is colour times alpha, with white at 1, then alpha."""
+    """Return a top-lit, patterned ball and its shadow. A sprite is colour times alpha, with white at 1, then alpha."""
     grid = ((np.arange(side * _OVERSAMPLE) + 0.5) / _OVERSAMPLE).astype(np.float32)
     u, v = (grid[None] - x) * 2 / diameter, (grid[:, None] - y) * 2 / diameter
     inside = (u * u + v * v < 1).astype(np.float32)
@@ -77,7 +77,7 @@ def _drawn_ball(x: float, y: float, diameter: float, side: int, rng: Generator) 
 
 
 def draw_distractors(picture: Picture, rng: Generator) -> None:
-    """Pitch lines, flat spots, litter and lettering: white things that are not a ball."""
+    """Draw pitch lines, flat spots, litter and lettering: white things that are not a ball."""
     size = picture.shape[0]
     mask: Picture = np.zeros(picture.shape[:2], np.uint8)
     x, y = (int(value) for value in rng.normal(size / 2, size / 5, 2))
@@ -124,7 +124,7 @@ def recolour_kits(picture: Picture, rng: Generator) -> Picture:
 
 
 def degrade(picture: Picture, rng: Generator) -> NDArray[np.uint8]:
-    """Another day's light, then another camera and encoder."""
+    """Return the picture in another day's light, through another camera and encoder."""
     size = picture.shape[0]
     if rng.random() < 0.15:
         across = np.arange(size, dtype=np.float32) - rng.uniform(0, size)

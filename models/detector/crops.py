@@ -35,6 +35,7 @@ class Source:
 
     @classmethod
     def store(cls, frame: LabelledFrame, file: Path, sprites: list[augment.Picture]) -> "Source":
+        """Write a frame's pixels to `file`, and add its clear balls to `sprites`."""
         pixels = frame.read()
         size = np.array(pixels.shape[1::-1])
         working_width = working_size(*size)[0]
@@ -59,7 +60,7 @@ class Source:
 
 
 def search_example(source: Source, rng: Generator) -> Example:
-    """A crop, its ball heat map (1, h, w), and its player targets (6, h, w): heat, four box values, box weight."""
+    """Return a crop, its ball heat map (1, h, w), and its player targets (6, h, w): heat, box, and box weight."""
     choices = [(0.2, source.balls), (0.35, source.players), (0.3, source.mistakes)]
     centre, draw = source.anywhere(rng), rng.random()
     for share, places in choices:
@@ -77,7 +78,7 @@ def search_example(source: Source, rng: Generator) -> Example:
 
 
 def patch_example(source: Source, rng: Generator) -> Example:
-    """A patch, whether a ball is at its centre (1,), and that ball's offset in pixels (2,)."""
+    """Return a patch, whether a ball is at its centre (1,), and that ball's offset in pixels (2,)."""
     draw = rng.random()
     paste = 0.13 <= draw < 0.37
     if draw < 0.13 and len(source.balls):
@@ -112,7 +113,7 @@ def patch_example(source: Source, rng: Generator) -> Example:
 def _crop(
     source: Source, centre: Array, shift: Array, size: int, rng: Generator
 ) -> tuple[augment.Picture, Array, Array, float]:
-    """The crop with `centre` at its middle plus `shift`, its boxes, and a ball diameter that suits them."""
+    """Return the crop with `centre` at its middle plus `shift`, its boxes, and a ball diameter that suits them."""
     typical = float(np.median(source.players[:, 3])) if len(source.players) else 50 / source.to_working
     # Zoom so that players are from 22 to 110 px tall, as from a stand-high wide camera to a tight TV one.
     scale = np.clip(np.exp(rng.uniform(np.log(22), np.log(110))) / typical / source.to_working, 0.5, 2.0)
@@ -148,7 +149,7 @@ def _cells(stride: int) -> Array:
 
 
 def _bump(x: float, y: float, sigma_x: float, sigma_y: float, stride: int) -> Array:
-    """A Gaussian that is exactly 1 in the cell that holds its centre, if the crop has that cell."""
+    """Return a Gaussian that is exactly 1 in the cell that holds its centre, if the crop has that cell."""
     cells = _cells(stride)
     bump = np.minimum(np.exp(-(((cells[None] - x) / sigma_x) ** 2 + ((cells[:, None] - y) / sigma_y) ** 2) / 2), 0.99)
     if 0 <= x < CROP_PX and 0 <= y < CROP_PX:

@@ -23,13 +23,14 @@ class Improviser:
     _touches: list[Touch] = field(default_factory=list)
 
     def play(self, start_s: float, end_s: float) -> list[Touch]:
-        """Touches from `start_s` until past `end_s`, or until a shot stops play."""
+        """Return the touches from `start_s` until past `end_s`, or until a shot at goal stops play."""
         time_s, height = start_s, 0.0
         focus = self.focus_at(start_s)
         # Shots are rare, so play near a goal mostly starts with the attackers.
-        barred = self.shoots and abs(focus.real) > HALF_LENGTH_M - 30 and self.rng.random() < 0.85
-        defenders = barred * (self.teams == self._defending(focus, start_s))
-        carrier: int | None = int((np.abs(self.players_at(start_s) - focus) + 100 * defenders).argmin())
+        distances = np.abs(self.players_at(start_s) - focus)
+        if self.shoots and abs(focus.real) > HALF_LENGTH_M - 30 and self.rng.random() < 0.85:
+            distances[self.teams == self._defending(focus, start_s)] = np.inf
+        carrier: int | None = int(distances.argmin())
         while carrier is not None and time_s < end_s:
             first_time = self.rng.random() < (0.6 if height else 0.27)
             if not first_time:
@@ -52,7 +53,7 @@ class Improviser:
         return [t if t.player is None else replace(t, team=int(self.teams[t.player])) for t in self._touches]
 
     def _defending(self, place: complex, time_s: float) -> int:
-        """The team of the last player toward the nearer goal: its keeper."""
+        """Return the team of the last player toward the nearer goal, who is its keeper."""
         return int(self.teams[(self.players_at(time_s).real * np.sign(place.real)).argmax()])
 
     def _at_feet(self, player: int, time_s: float) -> complex:
@@ -61,6 +62,7 @@ class Improviser:
         return complex(now + heading * self.rng.uniform(0.1, 0.7) + complex(*self.rng.normal(0, 0.25, 2)))
 
     def _dribble(self, carrier: int, time_s: float, height: float) -> float:
+        """Add a carrier's touches, and return when the next one is due."""
         until = time_s + (self.rng.uniform(2.5, 8) if self.rng.random() < 0.28 else self.rng.lognormal(-0.1, 0.5))
         while time_s < until:
             self._touches.append(Touch(time_s, self._at_feet(carrier, time_s), "dribble", False, height, carrier))
@@ -69,7 +71,7 @@ class Improviser:
         return time_s
 
     def _release(self, touch: Touch, first_time: bool) -> tuple[int, float, float]:
-        """A pass, or now and then a tackle. Returns who has the ball next, when, and at what height."""
+        """Play a pass, or now and then a tackle. Return who has the ball next, when, and at what height."""
         rng, time_s, carrier = self.rng, touch.time_s, touch.player
         distances = np.abs(self.players_at(time_s + 1) - touch.place)
         mates = self.teams == self.teams[carrier]
@@ -100,7 +102,7 @@ class Improviser:
         return receiver, time_s + duration, rng.uniform(0.5, 2.1) if lofted and rng.random() < 0.45 else 0.0
 
     def _rebound(self, block: Touch, distance_m: float) -> tuple[int, float, float]:
-        """The ball comes off a body, and someone about that far away gets to it."""
+        """Let the ball come off a body to someone about `distance_m` away. Return who, when, and at what height."""
         distances = np.abs(self.players_at(block.time_s + 1) - block.place)
         weights = np.exp(-np.abs(distances - distance_m) / 3)
         receiver = int(self.rng.choice(len(weights), p=weights / weights.sum()))
@@ -108,7 +110,7 @@ class Improviser:
         return receiver, block.time_s + 0.5 + distances[receiver] / self.rng.uniform(5, 11), 0.0
 
     def _shoot(self, shot: Touch, goal: complex) -> tuple[int | None, float, float]:
-        """It is blocked, saved, scored or missed. Returns who has the ball next, if anyone, and when."""
+        """Play a shot that is blocked, saved, scored or missed. Return who has the ball next, if anyone, and when."""
         rng = self.rng
         speed = rng.uniform(9, 16) if shot.height_m > 1.4 else rng.uniform(12, 30)
         players = self.players_at(shot.time_s + 0.4)

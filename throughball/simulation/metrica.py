@@ -13,6 +13,8 @@ from throughball.simulation.improvise import Improviser
 from throughball.simulation.play import HALF_LENGTH_M, HALF_WIDTH_M, Play, Touch, TouchKind, is_lofted
 
 _MARGIN_S = 12.0
+_HEAD_M = 1.9
+_STEP_S = 0.04
 
 
 class MetricaGame:
@@ -27,14 +29,13 @@ class MetricaGame:
         events = pd.read_csv(folder / "metrica_game1.raw_events.csv").fillna({"Subtype": ""})
         events = events.rename(columns={"Start Time [s]": "start_s", "End Time [s]": "end_s"})
         for name, side in (("origin", "Start"), ("target", "End")):
-            events[name] = (events[f"{side} X"] - 0.5) * 2 * HALF_LENGTH_M - 2j * (
-                events[f"{side} Y"] - 0.5
-            ) * HALF_WIDTH_M
+            along, down = 2 * events[f"{side} X"] - 1, 2 * events[f"{side} Y"] - 1
+            events[name] = along * HALF_LENGTH_M - 1j * down * HALF_WIDTH_M
         moves = events.Type.isin(["PASS", "SHOT", "BALL LOST", "BALL OUT"]) & (events.end_s > events.start_s)
         self._flights = events[moves].dropna(subset=["origin", "target"]).sort_values("start_s").to_dict("records")
 
     def as_played(self, times_s: Floats, rng: Generator) -> Play:
-        """The recorded kicks, with ball physics between them: the data has no heights and no dribble touches."""
+        """Return the recorded kicks, with ball physics between them: the data has no heights or dribble touches."""
         touches: list[Touch] = []
         free_s, resting = times_s[0] - _MARGIN_S, None
         for flight in self._flights:
@@ -50,21 +51,22 @@ class MetricaGame:
             lofted = head or is_lofted(distance, flight["end_s"] - start_s, rng)
             kind = _kind(flight["Type"], flight["Subtype"], distance)
             origin = flight["origin"] + complex(*rng.normal(0, 0.25, 2))
-            touches.append(Touch(start_s, origin, kind, lofted and kind != "shot", 1.9 * head, team=team))
+            touches.append(Touch(start_s, origin, kind, lofted and kind != "shot", _HEAD_M if head else 0.0, team=team))
             free_s, resting = flight["end_s"], flight["target"]
         touches += self._carried(free_s, max(times_s[-1], free_s) + 3, resting, None, rng)
         present = self._on_pitch(times_s)
         return Play.from_touches(times_s, self._players_at(times_s, present), self._teams[present], touches, rng)
 
     def improvised(self, times_s: Floats, rng: Generator) -> Play:
+        """Return the recorded runs, with invented touches that stay near the recorded ball."""
         present = self._on_pitch(times_s)
-        grid = np.arange(times_s[0] - 4, times_s[-1] + 2 * _MARGIN_S, 0.04)
+        grid = np.arange(times_s[0] - 4, times_s[-1] + 2 * _MARGIN_S, _STEP_S)
         players = self._players_at(grid, present)
         live = np.isfinite(self.ball)
         focus = np.interp(grid, self.times_s[live], self.ball[live])
 
         def index(time_s: float) -> int:
-            return min(round((time_s - grid[0]) / 0.04), len(grid) - 1)
+            return min(round((time_s - grid[0]) / _STEP_S), len(grid) - 1)
 
         improviser = Improviser(lambda t: players[index(t)], lambda t: focus[index(t)], self._teams[present], rng)
         touches = improviser.play(times_s[0] - rng.uniform(0, 3), times_s[-1])
@@ -83,7 +85,7 @@ class MetricaGame:
     def _carried(
         self, start_s: float, end_s: float, first: complex | None, following: complex | None, rng: Generator
     ) -> list[Touch]:
-        """Dribble touches along the tracked ball. While play is stopped, it is hidden or waits for the restart."""
+        """Return dribble touches along the tracked ball. While play is stopped, it is hidden or awaits the restart."""
         touches, time_s, waits_s = list[Touch](), start_s, rng.uniform(0.5, 5)
         while time_s < end_s - 0.2:
             place = complex(np.interp(time_s, self.times_s, self.ball)) if touches or first is None else first

@@ -52,7 +52,7 @@ class Play:
         return cls(times_s, players, teams, ball, height, touches)
 
     def spans(self, kind: TouchKind) -> Floats:
-        """(n, 2): when each touch of this kind happens, and when the next touch does."""
+        """Return (n, 2): when each touch of this kind happens, and when the next touch does."""
         return np.array([(a.time_s, b.time_s) for a, b in pairwise(self.touches) if a.kind == kind]).reshape(-1, 2)
 
 
@@ -61,7 +61,7 @@ def is_lofted(distance_m: float, duration_s: float, rng: Generator) -> bool:
 
 
 def wander(shape: tuple[int, ...], memory: float, rng: Generator) -> Floats:
-    """Smooth noise of unit size along the first axis; it forgets itself in about `memory` steps."""
+    """Return smooth noise of unit size along the first axis; it forgets itself in about `memory` steps."""
     reach = int(3 * memory) + 1
     kernel = np.exp(-((np.arange(-reach, reach + 1) / memory) ** 2))
     noise = rng.normal(size=(shape[0] + 2 * reach, *shape[1:]))
@@ -71,6 +71,7 @@ def wander(shape: tuple[int, ...], memory: float, rng: Generator) -> Floats:
 
 
 def _flight(start: Touch, end: Touch, elapsed_s: Floats, rng: Generator) -> tuple[Places, Floats]:
+    """Return the ball's place and height at these times after the touch `start`."""
     duration = end.time_s - start.time_s
     share = elapsed_s / duration
     slowing = {"dribble": rng.uniform(0.2, 0.9), "loose": rng.uniform(0.3, 1.2)}.get(

@@ -15,6 +15,7 @@ _MIN_LOGIT = -4.6
 
 
 def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
+    """Return the play as one camera shot's detections, with a referee and bystanders added."""
     frames = len(play.times_s)
     referee = play.players[:, rng.choice(play.players.shape[1], 4)].mean(axis=1, keepdims=True)
     beside = rng.uniform(-50, 50, 3) + 1j * rng.choice([-1, 1], 3) * (HALF_WIDTH_M + 1.5)
@@ -48,7 +49,10 @@ def observe(play: Play, camera: VirtualCamera, rng: Generator) -> Scene:
 
 
 def _sides(play: Play, shape: tuple[int, ...], covered: np.ndarray, rng: Generator) -> Floats:
-    """Keepers and officials mostly wear neither kit. Colours mix in a duel, and some days they say nothing."""
+    """Return whose kit each person seems to wear.
+
+    Keepers and officials mostly wear neither. Colours mix in a duel, and some days they say nothing.
+    """
     true = np.r_[1.0 - 2 * play.teams, np.zeros(shape[1] - len(play.teams))]
     true[[play.players[0].real.argmin(), play.players[0].real.argmax()]] = 0
     true = np.where((true == 0) & (rng.random(shape[1]) < 0.3), rng.uniform(-0.8, 0.8, shape[1]), true)
@@ -56,7 +60,8 @@ def _sides(play: Play, shape: tuple[int, ...], covered: np.ndarray, rng: Generat
     sure = np.exp(-((spread * (0.6 * wander(shape, 4, rng) + 0.8 * rng.normal(size=shape))) ** 2) / 2)
     sides = true * sure * rng.uniform(0.75, 0.95) + rng.normal(0, 0.03, shape)
     mixed = rng.random(shape) < np.where(covered, 0.45, rng.uniform(0, 0.06))
-    return np.asarray(np.where(mixed, rng.uniform(-0.8, 0.8, shape), sides) * (rng.random() > 0.04))
+    sides = np.where(mixed, rng.uniform(-0.8, 0.8, shape), sides)
+    return np.asarray(sides) if rng.random() > 0.04 else np.zeros(shape)
 
 
 def _grass_top(camera: VirtualCamera, rng: Generator) -> Floats:
@@ -75,7 +80,10 @@ def _scatter(shape: tuple[int, ...], rng: Generator) -> Places:
 
 
 def _ball(play: Play, camera: VirtualCamera, feet: Places, heights: Floats, rng: Generator) -> tuple[Places, Floats]:
-    """It scores less when fast or beside players, and is mostly lost behind one, or against the crowd or the net."""
+    """Return the ball's place and logit in each frame.
+
+    It scores less when fast or beside players, and is mostly lost behind one, or against the crowd or the net.
+    """
     height_m = play.ball_height_m[:, None] + 0.11
     place = camera.project(play.ball[:, None], height_m)
     offset = (place - feet) * (1 / heights)
@@ -101,7 +109,7 @@ def _ball(play: Play, camera: VirtualCamera, feet: Places, heights: Floats, rng:
 
 
 def _clutter(camera: VirtualCamera, feet: Places, heights: Floats, rng: Generator) -> list[tuple[Places, Floats]]:
-    """Boots and heads, things that lie still, and specks."""
+    """Return the places and logits of false balls: boots and heads, things that lie still, and specks."""
     frames, people = feet.shape
     on_body = np.where(rng.random(people) < 0.85, -0.05j, -0.9j) + _scatter(feet.shape, rng) * 0.08
     body_logits = rng.uniform(-9, -4.6) + rng.normal(0, 1.5, people) + rng.normal(0, 1.5, feet.shape)
