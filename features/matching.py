@@ -20,6 +20,8 @@ Second = TypeVar("Second", bound=Timed)
 
 def pairs(first: Sequence[First], second: Sequence[Second], tolerance_s: float) -> list[tuple[First, Second]]:
     """The things that start together, by `match_times` without `most`."""
+    if not (first and second):
+        return []
     mine, theirs = match_times([x.start_s for x in first], [x.start_s for x in second], tolerance_s, most=False)
     return [(first[i], second[j]) for i, j in zip(mine.tolist(), theirs.tolist(), strict=True)]
 

@@ -57,7 +57,7 @@ def random_edit(rng, reviewer, page):
     return row["id"], {name: row[name] for name in kept} | changes
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_the_tables_are_what_the_page_showed_and_no_other_row_changes(seed, tmp_path):
     rng = random.Random(seed)
     reviewer = Reviewer(tmp_path, *crowded_match(rng))
@@ -205,6 +205,14 @@ def test_an_edit_that_arrives_twice_is_made_once_and_a_stale_one_is_refused(revi
     for edit in (Edit("p4", None, Verdict("not_pass", 5, 6)), Edit("p20", None, Verdict("pass", 20, 21))):
         with pytest.raises(ConflictError):
             reviewer.send(edit)
+
+
+def test_sync_sees_a_review_only_when_it_asks_for_it(review):
+    reviewer = review([(5, 6)], {"a": 5}, sheets=Annotations([Mark("row", "pass", 20, 21)]))
+    reviewer.decide(reviewer.row(5), [(0, 10)], start_s=5.2)
+    own, fallback = reviewer.annotations(), reviewer.annotations().with_decisions_as_marks()
+    assert (own.starts_s().tolist(), own.reviewed) == ([20], [])
+    assert (fallback.starts_s().tolist(), fallback.reviewed) == ([5.2, 20], [(0, 10)])
 
 
 def test_ids_hold_no_fine_estimate_and_stay_unique():

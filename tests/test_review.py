@@ -18,7 +18,11 @@ from kloppy import sportscode
 from playwright.sync_api import expect, sync_playwright
 from servers import free_port, kill, running
 
+from throughball.features.labels.edits import Edit, Verdict
 from throughball.features.video.decode import Decoder
+from throughball.reports.review.document import Review
+from throughball.reports.review.patches import PAGE_SIZE
+from throughball.season_folder import SeasonFolder
 
 expect.set_options(timeout=15_000)
 
@@ -351,22 +355,42 @@ def test_names_stay_text_in_the_page_and_the_csv(season, page, cli):
         expect(page.locator("img")).to_have_count(0)
 
 
-def test_patches_are_labelled_by_keyboard(page, cli, tmp_path):
+def test_patches_are_labelled_by_keyboard_from_page_to_page(page, cli, tmp_path):
     (tmp_path / "ball/lab/ball").mkdir(parents=True)
-    for name in "abc":
-        cv2.imwrite(str(tmp_path / f"ball/lab/ball/={name}.png"), np.zeros((42, 42, 3), np.uint8))
+    for number in range(PAGE_SIZE + 1):
+        cv2.imwrite(str(tmp_path / f"ball/lab/ball/={number:02}.png"), np.zeros((42, 42, 3), np.uint8))
     assert cli("run", tmp_path, "--only", "ball_patches")[0] == 0
+    file = tmp_path / "ball/patches.review.csv"
     with served(tmp_path) as (url, _):
         page.goto(f"{url}/patches.html")
-        expect(page.locator("figure")).to_have_count(3)
-        press(page, "n", "b", "z", "o", "b", "n", "n")  # the last two keys come after the last patch
+        expect(page.locator("figure")).to_have_count(PAGE_SIZE)
+        press(page, "n")
+        file.write_text(file.read_text().replace("label\n", "label,note\n").replace("no_ball", "no_ball,a boot"))
+        press(page, "b", "z", "o")
+        page.locator("figure").last.click()
+        press(page, "n")
+        expect(page.locator("figure")).to_have_count(1)
+        press(page, "n", "b", "b")  # the last two keys come after the very last patch
+    assert "no_ball,a boot" in file.read_text()
     assert cli("run", tmp_path, "--only", "ball_patches")[0] == 0
     rows = pd.read_parquet(tmp_path / "output/ball_patches")
-    assert list(zip(rows.label, rows.occlusion, strict=True)) == [
-        ("no_ball", "none"),
-        ("ball", "real"),
-        ("ball", "none"),
-    ]
+    assert rows.index[rows.label == "no_ball"].tolist() == [0, PAGE_SIZE - 1, PAGE_SIZE]
+    assert rows.index[rows.occlusion == "real"].tolist() == [1]
+
+
+def test_a_renamed_video_goes_on_saving_to_its_review_and_its_old_name_gets_another(season):
+    def add(key, start_s):
+        review = Review(SeasonFolder(season), key)
+        edit = Edit(f"{start_s}a", None, Verdict("pass", start_s), is_new=True)
+        return [row["start_s"] for row in review.save(edit, review.video.content_hash)["rows"] if row["decision"]]
+
+    add("007", 7)
+    (season / "videos/007.mp4").rename(season / "videos/final.mp4")
+    write_clip(season / "videos/007.mp4")
+    assert add("final", 2) == [2, 7]
+    assert add("007", 1) == [1]
+    assert add("007", 2) == [1, 2]
+    assert marks(season).start_s.tolist() == [7, 2]
 
 
 def test_the_server_gives_ranges_of_its_own_videos_to_its_own_page_only(finished_season):

@@ -1,20 +1,21 @@
 """A video's review: the rows that the page shows, and saving an edit without ever losing another's."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from throughball.errors import InputError
+from throughball.errors import InputError, ThroughballError
 from throughball.features.labels.alignment import align
 from throughball.features.labels.annotations import Annotations, check_span
 from throughball.features.labels.corrections import result_rows
 from throughball.features.labels.edits import ConflictError, Edit, edit_review
 from throughball.features.labels.files import read_annotations
 from throughball.features.labels.review_file import ENDING, ReviewFile
-from throughball.plumbing.files import write_atomically
+from throughball.plumbing.files import read_bytes, write_atomically
+from throughball.plumbing.sheet_file import LIMIT_MB
 from throughball.reports.review.rows import page_rows
 from throughball.reports.review.stored import StoredVideo, stored_video
 from throughball.season_folder import SeasonFolder
@@ -57,16 +58,20 @@ class Review:
             raise ConflictError("the video has been replaced, so reload the page")
         self._check_times(edit)
         with self.season.lock(self.file.name):
-            review = self._read()
+            stored = self._bytes()
+            review = self._read(stored)
             kicks = align(self.video.findings, self._annotations(review))
             content = edit_review(review, edit, kicks, self.video.findings, has_proposals=self.video.has_proposals)
+            if self._bytes() != stored:  # an editor doesn't take our lock
+                raise ThroughballError(f"{self.file}: another program is writing it")
             if content:
                 write_atomically(self.file, content)
             return self._shown()
 
     def _shown(self) -> dict[str, Any]:
         """The rows come from the same two calls that make `passes` and `shots`."""
-        findings, annotations, settings = self.video.findings, self._annotations(self._read()), self.season.settings
+        findings, settings = self.video.findings, self.season.settings
+        annotations = self._annotations(self._read(self._bytes()))
         facts = settings.videos.get(self.key, VideoFacts())
         kicks = align(findings, annotations)
         results = result_rows(findings, kicks, self.video.context, facts, restarts=settings.passes.restarts)
@@ -86,10 +91,11 @@ class Review:
         except InputError as error:
             raise ConflictError(str(error)) from error
 
-    def _read(self) -> ReviewFile:
-        if not self.file.exists():
-            return ReviewFile(self.file, self.video.content_hash)
-        return ReviewFile.read(self.file, self.video.duration_s, self.video.content_hash)
+    def _bytes(self) -> bytes | None:
+        return read_bytes(self.file, LIMIT_MB) if self.file.exists() else None
+
+    def _read(self, content: bytes | None) -> ReviewFile:
+        return _review_file(self.file, content, self.video.duration_s, self.video.content_hash)
 
     def _annotations(self, review: ReviewFile) -> Annotations:
         return review.annotations().over(self._sheets)
@@ -102,3 +108,9 @@ class Review:
     @cached_property
     def _annotation_files(self) -> list[Path]:
         return self.season.annotation_files(self.key)
+
+
+@lru_cache(maxsize=1)
+def _review_file(path: Path, content: bytes | None, duration_s: float, content_hash: str) -> ReviewFile:
+    """The file that has this `content`. Each edit starts from what the last one left, so that is read only once."""
+    return ReviewFile(path, content_hash) if content is None else ReviewFile.read(path, duration_s, content_hash)
