@@ -225,6 +225,12 @@ def test_one_odd_event_does_not_refuse_a_match_named_in_the_settings(name, time_
     assert sum("is left out" in line and "same id" not in line for line in note_of(events).splitlines()) == 1
 
 
+@pytest.mark.parametrize(("name", "role"), [("statsperform json", "ma3_data"), ("datafactory", "event_data")])
+def test_the_order_of_keys_does_not_matter(name, role, real, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(load(REAL[name][role]), sort_keys=True))
+    assert find_event_sources(tmp_path, ())[0].read().to_pandas().equals(real[name])
+
+
 def sportec_event(number, second, inner, x=52.5, y=34):
     time = f"2024-01-01T{15 + second // 3600}:{second % 3600 // 60:02}:{second % 60:02}.000+01:00"
     return (
@@ -256,6 +262,13 @@ def test_sportec_in_any_order_with_a_tackle_that_has_no_team(origin, tmp_path):
         ["M1", 1, 0, True, 50, 50], ["M1", 1, 6, True, 80, 100], ["M1", 2, 0, True, 50, 50], ["M1", 2, 9, False, 20, 0],
     ]  # fmt: skip
     assert (table["team_id"][1].as_py(), note_of(table)) == ("G", "")
+
+
+def test_a_sportec_half_outlives_its_odd_kick_off(tmp_path):
+    (tmp_path / "a.xml").write_bytes((FILES / "sportec_events.xml").read_bytes().replace(b"T21:33:27.010", b"soon"))
+    table = find_event_sources(tmp_path, ())[0].read()
+    assert table["period"].to_pylist().count(2) >= 3
+    assert "period 2 has no KickOff" in note_of(table)
 
 
 def test_opta_times_an_event_that_was_added_later_by_the_match_clock(tmp_path):

@@ -75,6 +75,7 @@ class _Player(_Record):
 
 class _Info(_Record):
     home_team_id: Id
+    match_id: Id | None = None
 
 
 class _Match(_Record):
@@ -88,6 +89,7 @@ def read_datafactory(files: Mapping[str, Path], match_id: str) -> pa.Table:
     """The `events` rows of the match in `event_data`."""
     file = EventFile(files["event_data"], "datafactory")
     match: _Match = read_json(file.path, _Match, LIMIT_MB)
+    match_id = match_id or id_text(match.match.match_id) or file.path.stem
     listed = (
         event | {"id": event_id, "group": group} if isinstance(event, dict) else event
         for group, members in match.incidences.items()

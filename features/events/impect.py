@@ -9,12 +9,12 @@ import pyarrow as pa
 from throughball.features.events.rows import (
     LIMIT_MB,
     OWN_GOAL,
+    RESTARTS,
     EventFile,
     EventRow,
     Id,
     Named,
     PlacePct,
-    Restart,
     id_text,
     name_text,
 )
@@ -24,10 +24,6 @@ from throughball.plumbing.sheet import plain
 _LENGTH_M, _WIDTH_M = 105, 68
 _PERIOD_STEP_S = 10_000
 """The clock starts each period at the next multiple of this."""
-_RESTARTS: dict[str, Restart] = {
-    "kickoff": "kick_off", "throwin": "throw_in", "goalkick": "goal_kick", "corner": "corner_kick",
-    "freekick": "free_kick", "directfreekick": "free_kick", "penaltykick": "penalty",
-}  # fmt: skip
 _COMPLETED = {"success": True, "fail": False}  # a third result, NEUTRAL, is neither
 
 
@@ -89,12 +85,12 @@ def _row(
     action = event.action if isinstance(event.action, str) else None
     row = EventRow(match_id, event.period_id, seconds, str(event.id), "other", False, event.action_type, action)
     name = plain(event.action_type)
-    restart = _RESTARTS.get(name) or _RESTARTS.get(plain(action or ""))
+    restart = RESTARTS.get(name) or RESTARTS.get(plain(action or ""))
     if name == "owngoal":
         row.subtype = OWN_GOAL
-    elif name in ("shot", "penaltykick") or (name in _RESTARTS and event.shot):
+    elif name in ("shot", "penaltykick") or (name in RESTARTS and event.shot):
         row.kind = "shot"
-    elif name == "pass" or name in _RESTARTS:
+    elif name == "pass" or name in RESTARTS:
         row.kind, row.completed = "pass", _COMPLETED.get(plain(event.result or ""))
     row.set_restart(None if row.kind == "other" else restart)
     row.team_id, row.player_id = id_text(event.squad_id), id_text(event.player.id if event.player else None)

@@ -1,6 +1,7 @@
 """Metrica Sports' events, in its JSON layout and in the sheets of its sample games."""
 
 import statistics
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,11 @@ from throughball.features.events.direction import turn_to_attack
 from throughball.features.events.rows import (
     LIMIT_MB,
     OWN_GOAL,
+    RESTARTS,
     EventFile,
     EventRow,
     Named,
     PlacePct,
-    Restart,
     id_text,
     name_text,
 )
@@ -26,10 +27,6 @@ from throughball.plumbing.sheet import Layout, plain, read_rows
 from throughball.plumbing.sheet_file import is_sheet
 from throughball.plumbing.xml_file import read_xml
 
-_RESTARTS: dict[str, Restart] = {
-    "kickoff": "kick_off", "throwin": "throw_in", "goalkick": "goal_kick",
-    "cornerkick": "corner_kick", "freekick": "free_kick", "penalty": "penalty",
-}  # fmt: skip
 _LOSSES = ("balllost", "ballout")
 _SIGNS_OF_A_PASS = {"interception", "cross", "deepball", "throughball", "offside"}
 """A PASS is always completed. A failed one is a loss of the ball, which is also what a tackle or a clearance is."""
@@ -83,8 +80,10 @@ def _sheet_events(file: EventFile) -> Iterator[dict[str, Any]]:
     """A sheet's rows in the JSON layout, numbered from 1."""
     if not (found := read_rows(file.path, _SHEET)):
         raise InputError(f"{file.path}: found no header with Metrica's columns, such as `Start Time [s]`")
+    typed = Counter(row.cells[column] for row in found[1] for column in ("team", "from"))
+    usual_spelling = {plain(name): name for name, _ in reversed(typed.most_common())}
     for index, row in enumerate(found[1], 1):
-        team, player = row.cells["team"], row.cells["from"]
+        team, player = (usual_spelling[plain(row.cells[column])] for column in ("team", "from"))
         try:
             yield {
                 "index": index,
@@ -105,8 +104,8 @@ def _row(event: _Event, match_id: str) -> EventRow:
         raise ValueError("expected a start time and a type")
     name, subtypes = plain(event.type.name), {plain(subtype) for subtype in event.subtype_names}
     row = EventRow(match_id, event.period, event.start.time, str(event.id), "other", False, event.type.name)
-    row.subtype = ", ".join(event.subtype_names) or None
-    restart = next((_RESTARTS[word] for word in _RESTARTS if word in subtypes), None)
+    row.subtype = name_text(", ".join(event.subtype_names))
+    restart = next((RESTARTS[word] for word in RESTARTS if word in subtypes), None)
     if name == "shot":
         row.kind = "shot"
     elif name == "pass":

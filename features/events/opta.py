@@ -75,6 +75,7 @@ class _Event(_Record):
 
 
 class _MatchInfo(_Record):
+    id: Id | None = None
     contestant: list[Named] = []
 
 
@@ -117,14 +118,16 @@ def read_statsperform(files: Mapping[str, Path], match_id: str) -> pa.Table:
     file = EventFile(files["ma3_data"], "statsperform")
     if read_start(file.path).lstrip().startswith("<"):
         root = read_xml(file.path, LIMIT_MB)
+        own_id = next((info.get("id") for info in root.iterfind(".//{*}matchInfo")), None)
         match = _Match(
             [event.attrib | {"qualifier": [own.attrib for own in event]} for event in root.iterfind(".//{*}event")],
             {team.get("id", ""): team.get("name") for team in root.iterfind(".//{*}contestant")},
         )
     else:
         feed: _Feed = read_json(file.path, _Feed, LIMIT_MB)
+        own_id = id_text(feed.match_info.id)
         match = _Match(feed.live_data.event, {str(team.id): team.name for team in feed.match_info.contestant})
-    return _table(file, match, match_id)
+    return _table(file, match, match_id or own_id or file.path.stem)
 
 
 def _f24_event(element: Element) -> dict[str, Any]:

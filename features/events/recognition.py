@@ -14,7 +14,7 @@ class Identity(NamedTuple):
     role: str
     """As in the setting `providers`. Empty for a file that we have no use for."""
     match_id: str = ""
-    """If its first lines say."""
+    """For the layouts whose files are paired by it, if the first lines say."""
 
 
 class _Layout(NamedTuple):
@@ -28,15 +28,14 @@ class _Layout(NamedTuple):
 
 NOT_NEEDED = Identity("", "")
 _SPORTEC_MATCH = r"MatchId\s*=\s*[\"']([^\"']+)"
-_MA_MATCH = r"""matchInfo(?:"\s*:\s*\{[^{]*?"id"\s*:|[^>]*?\sid\s*=)\s*["']([^"']+)"""
 _LAYOUTS = (
     _Layout("wyscout", "event_data", ('"matchPeriod"',)),
     _Layout("statsbomb", "event_data", (r"^\s*\[", '"period"', '"timestamp"', '"type"')),
     _Layout("impect", "event_data", ('"actionType"', '"gameTime"')),
     _Layout("metrica", "event_data", ('"subtypes"', '"period"')),
-    _Layout("metrica", "event_data", ("Subtype", "Start Time")),
-    _Layout("datafactory", "event_data", ('"incidences"|"stadiumGMT"',), r'"matchId"\s*:\s*"?(\w+)'),
-    _Layout("statsperform", "ma3_data", ("matchInfo", "typeId", "qualifierId|timeStamp"), _MA_MATCH),
+    _Layout("metrica", "event_data", ("(?i)subtype", "(?i)start.?time")),
+    _Layout("datafactory", "event_data", ('"(incidences|stadiumGMT|plyrId|perPlayerQty)"',)),
+    _Layout("statsperform", "ma3_data", ("typeId", "timeMin", "qualifierId|timeStamp")),
     _Layout("opta", "f24_data", (r"<Game\b", "type_id"), r"""<Game\b[^>]*?\sid\s*=\s*["'](\w+)"""),
     _Layout("opta", "f7_data", ("<SoccerDocument",), r"""<SoccerDocument\b[^>]*?uID\s*=\s*["']f?(\w+)"""),
     _Layout("sportec", "event_data", ("<PutDataRequest", r"<Event\s"), _SPORTEC_MATCH),

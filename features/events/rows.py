@@ -27,6 +27,12 @@ PlacePct = tuple[float | None, float | None]
 LIMIT_MB = 200
 OWN_GOAL = "own_goal"
 """The subtype of an own goal, which is no shot."""
+RESTARTS: dict[str, Restart] = {
+    "kickoff": "kick_off", "throwin": "throw_in", "goalkick": "goal_kick", "corner": "corner_kick",
+    "cornerkick": "corner_kick", "freekick": "free_kick", "directfreekick": "free_kick",
+    "penalty": "penalty", "penaltykick": "penalty",
+}  # fmt: skip
+"""The providers' words for restarts, as `plain` gives them."""
 NOMINAL_START_S = {1: 0, 2: 45 * 60, 3: 90 * 60, 4: 105 * 60, 5: 120 * 60}
 """What the match clock shows as each period starts. The fifth is the shoot-out."""
 MAX_PERIOD_S = 3 * 3600

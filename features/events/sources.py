@@ -40,6 +40,7 @@ _PROVIDERS = {
 }
 _SEASON_ROLES = ("roster", "squads_data", "players_data")
 """Files that serve every match of their provider."""
+_NAME_THEIR_MATCH = ("wyscout", "statsperform", "datafactory")
 _ARCHIVES = (".zip", ".gz", ".7z", ".rar", ".tar")
 _TEXT_DATA = (".json", ".xml", ".csv", ".tsv", ".jsonl")
 _OTHER_DATA = (".xlsx", ".parquet")
@@ -58,7 +59,7 @@ class EventSource:
     files: dict[str, Path]
     """By their roles."""
     match_id: str = ""
-    """Empty for Wyscout, whose events each name their match."""
+    """Empty if the reader is to take it from the file."""
     is_guess: bool = False
     """Its first lines didn't tell the provider."""
 
@@ -141,8 +142,8 @@ def _companions(path: Path, identity: Identity, by_identity: Mapping[Identity | 
 
 def _match_id_in_name(relative: Path, provider: str) -> str:
     """The longest number in the file's name; else the name, or its folder's if the name is just `events`."""
-    if provider == "wyscout":
+    if provider in _NAME_THEIR_MATCH:
         return ""
     name = relative.parent.name if relative.stem.lower() in ("event", "events") else relative.stem
-    numbers = [] if provider == "metrica" else re.findall(r"\d+", re.sub(r"(?i)(?<![a-z])(f24|ma3)", "", name))
+    numbers = [] if provider == "metrica" else re.findall(r"\d+", re.sub(r"(?i)(?<![a-z])f24", "", name))
     return max(numbers, key=len, default=safe_key(name or relative.stem))

@@ -1,5 +1,6 @@
 """Sportec's events, as the German leagues publish them. They are not in time order, and don't name their period."""
 
+import math
 import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,25 +18,21 @@ from throughball.features.events.direction import turn_to_attack
 from throughball.features.events.rows import (
     LIMIT_MB,
     OWN_GOAL,
+    RESTARTS,
     EventFile,
     EventKind,
     EventRow,
     PlacePct,
-    Restart,
     name_text,
 )
 from throughball.plumbing.xml_file import read_xml
 
 _PERIODS = {"firstHalf": 1, "secondHalf": 2, "firstHalfExtra": 3, "secondHalfExtra": 4}
-_RESTARTS: dict[str, Restart] = {
-    "kickoff": "kick_off", "throwin": "throw_in", "goalkick": "goal_kick",
-    "cornerkick": "corner_kick", "freekick": "free_kick", "penalty": "penalty",
-}  # fmt: skip
 _COMPLETED = {"successfullyCompleted": True, "successful": True, "unsuccessful": False}
 _ACTORS = (("Team", "Player"), ("WinnerTeam", "Winner"), ("TeamFouler", "Fouler"), ("Team", "PlayerOut"))
 """The attributes in which different events name who acts."""
 _STANDARD_PITCH_M = 105.0, 68.0
-_JUST_BEFORE_S = 5.0
+_WHISTLE_SLACK_S = 5.0
 
 
 class _Event(msgspec.Struct):
@@ -68,6 +65,7 @@ class _Match:
     centre_m: tuple[float, float] = 0, 0
     starts_s: dict[int, float] = field(default_factory=dict)
     ends_s: dict[int, float] = field(default_factory=dict)
+    attacking_right: dict[int, str] = field(default_factory=dict)
 
 
 def read_sportec(files: Mapping[str, Path], match_id: str) -> pa.Table:
@@ -78,20 +76,11 @@ def read_sportec(files: Mapping[str, Path], match_id: str) -> pa.Table:
     elements = read_xml(file.path, LIMIT_MB).iterfind("{*}Event")
     events = sorted(file.each(map(_flattened, elements), _Event), key=lambda event: event.time_s)
     events = [event for event in events if event.tags and event.tags[0] != "Delete"]
-    attacking_right = {}
-    for event in events:
-        if period := _PERIODS.get(event.details.get("GameSection", "")):
-            if event.is_kick_off:
-                match.starts_s.setdefault(period, event.time_s)
-                attacking_right |= {period: team} if (team := event.details.get("TeamLeft")) else {}
-            elif event.tags[0] == "FinalWhistle":
-                match.ends_s[period] = event.time_s
-    if events and not match.starts_s:
-        raise InputError(f"{file.path}: no KickOff has a GameSection, so the periods are unknown")
+    _find_periods(file, events, match)
     _fit_pitch(match, [event.x for event in events if event.is_kick_off and event.x is not None])
     rows = list(file.rows(events, lambda event: _row(event, match)))
     _end_passes(rows, {event.id: _place(event.source_x, event.source_y, match) for event in events})
-    turn_to_attack(file, rows, attacking_right)
+    turn_to_attack(file, rows, match.attacking_right)
     return file.table(rows)
 
 
@@ -114,6 +103,23 @@ def _flattened(element: Element) -> dict[str, Any]:
     return own | {"tags": [part.tag.rpartition("}")[2] for part in inner], "details": details}
 
 
+def _find_periods(file: EventFile, events: list[_Event], match: _Match) -> None:
+    """Note each period's start, end and direction of play. `events` are in time order."""
+    for event in events:
+        if period := _PERIODS.get(event.details.get("GameSection", "")):
+            if event.is_kick_off:
+                match.starts_s.setdefault(period, event.time_s)
+                match.attacking_right |= {period: team} if (team := event.details.get("TeamLeft")) else {}
+            elif event.tags[0] == "FinalWhistle":
+                match.ends_s[period] = event.time_s
+    for period in sorted(match.ends_s.keys() - match.starts_s.keys()):
+        after_s = match.ends_s.get(period - 1, -math.inf if period == 1 else math.inf) + _WHISTLE_SLACK_S
+        passes_s = (event.time_s for event in events if "Play" in event.tags)
+        if start_s := next((time_s for time_s in passes_s if after_s < time_s < match.ends_s[period]), None):
+            match.starts_s[period] = start_s
+            file.remarks.append(f"period {period} has no KickOff, so its clock starts at its first pass")
+
+
 def _fit_pitch(match: _Match, kick_offs_x_m: list[float]) -> None:
     """Places count from a corner of the true pitch or of a standard one, or from the centre. Kick-offs tell which."""
     layouts = [(size, (size[0] / 2, size[1] / 2)) for size in (match.pitch_m, _STANDARD_PITCH_M)]
@@ -124,8 +130,8 @@ def _fit_pitch(match: _Match, kick_offs_x_m: list[float]) -> None:
 
 def _row(event: _Event, match: _Match) -> EventRow | None:
     kind: EventKind = "shot" if "ShotAtGoal" in event.tags else "pass" if "Play" in event.tags else "other"
-    period = max((n for n, start_s in match.starts_s.items() if start_s - _JUST_BEFORE_S <= event.time_s), default=0)
-    if not period or event.time_s > match.ends_s.get(period, event.time_s) + _JUST_BEFORE_S:
+    period = max((n for n, start_s in match.starts_s.items() if start_s - _WHISTLE_SLACK_S <= event.time_s), default=0)
+    if not period or event.time_s > match.ends_s.get(period, event.time_s) + _WHISTLE_SLACK_S:
         if kind == "other" or (kind == "shot" and period == 4):  # as a substitution at half-time, or a shoot-out
             return None
         raise ValueError("it lies between no KickOff and FinalWhistle of a GameSection")
@@ -133,7 +139,7 @@ def _row(event: _Event, match: _Match) -> EventRow | None:
     if "OwnGoal" in event.tags:
         row.kind, row.subtype = "other", OWN_GOAL
     elif kind != "other":
-        row.set_restart(_RESTARTS.get(event.tags[0].lower()))
+        row.set_restart(RESTARTS.get(event.tags[0].lower()))
     if row.kind == "pass":
         row.completed = _COMPLETED.get(event.details.get("Evaluation", ""))
     team, player = next((pair for pair in _ACTORS if pair[1] in event.details), _ACTORS[0])

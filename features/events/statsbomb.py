@@ -9,12 +9,12 @@ import pyarrow as pa
 from throughball.features.events.rows import (
     LIMIT_MB,
     OWN_GOAL,
+    RESTARTS,
     EventFile,
     EventKind,
     EventRow,
     Named,
     PlacePct,
-    Restart,
     clock_seconds,
     id_text,
     name_text,
@@ -24,10 +24,6 @@ from throughball.plumbing.sheet import plain
 
 _LENGTH, _WIDTH = 120, 80
 _KINDS: dict[str, EventKind] = {"pass": "pass", "shot": "shot"}
-_RESTARTS: dict[str, Restart] = {
-    "kickoff": "kick_off", "throwin": "throw_in", "goalkick": "goal_kick",
-    "corner": "corner_kick", "freekick": "free_kick", "penalty": "penalty",
-}  # fmt: skip
 
 
 class _Type(msgspec.Struct):
@@ -37,7 +33,7 @@ class _Type(msgspec.Struct):
 class _Details(msgspec.Struct):
     type: _Type | None = None
     outcome: _Type | None = None
-    end_location: list[float] | None = None
+    end_location: list[float | None] | None = None
 
 
 class _Event(msgspec.Struct):
@@ -47,7 +43,7 @@ class _Event(msgspec.Struct):
     type: _Type
     team: Named | None = None
     player: Named | None = None
-    location: list[float] | None = None
+    location: list[float | None] | None = None
     pass_: _Details | None = msgspec.field(default=None, name="pass")
     shot: _Details | None = None
 
@@ -69,12 +65,13 @@ def _row(event: _Event, match_id: str) -> EventRow:
     if name == "owngoalagainst":
         row.subtype = OWN_GOAL
     if details and details.type:
-        row.set_restart(_RESTARTS.get(plain(details.type.name)))
+        row.set_restart(RESTARTS.get(plain(details.type.name)))
     if details and row.kind == "pass":
         # Only a pass that fails has an outcome.
         row.completed = True if details.outcome is None else None if details.outcome.name == "Unknown" else False
     return row
 
 
-def _place(location: list[float] | None) -> PlacePct | None:
-    return (100 * location[0] / _LENGTH, 100 * location[1] / _WIDTH) if location and len(location) >= 2 else None
+def _place(location: list[float | None] | None) -> PlacePct | None:
+    x, y = [*(location or []), None, None][:2]
+    return None if x is None or y is None else (100 * x / _LENGTH, 100 * y / _WIDTH)

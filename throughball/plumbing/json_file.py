@@ -12,17 +12,17 @@ from throughball.plumbing.files import read_bytes, reading
 
 T = TypeVar("T")
 _START_BYTES = 16_000
-_NOT_A_NUMBER = re.compile(r"NaN(?<=[:,\[\s]NaN)(?=\s*[,}\]])")
+_NOT_FINITE = re.compile(r"(?<=[:,\[\s])(NaN|-?Infinity)(?=\s*[,}\]])")
 
 
 def read_json(path: Path, kind: type[T] | Any, limit_mb: int) -> T:
-    """A file's content as `kind`. Numbers may be written as text, and NaN, which Python writes, is null.
+    """A file's content as `kind`. Numbers may be written as text, and Python's NaN and Infinity are null.
 
     An error says which item is wrong, such as `$.annotations[12].position`.
     """
-    data = read_bytes(path, limit_mb)
-    text = _NOT_A_NUMBER.sub("null", _decoded(data))
-    del data  # a season's file is hundreds of megabytes
+    text = _decoded(read_bytes(path, limit_mb))
+    if "NaN" in text or "Infinity" in text:  # the search alone is slow on a season's file
+        text = _NOT_FINITE.sub("null", text)
     try:
         parsed: T = msgspec.json.decode(text, type=kind, strict=False)
     except msgspec.ValidationError as error:
