@@ -185,3 +185,13 @@ def test_remarks_name_their_file_and_an_emptied_file_keeps_its_events(tmp_path):
     assert (count, "last good events stay" in problem, "`providers`" in remark) == (1, True, True)
     file.unlink()
     assert refreshed() == (0, [], [])
+
+
+def test_a_match_in_the_settings_that_has_no_events_gets_a_warning(tmp_path):
+    (tmp_path / "events").mkdir()
+    (tmp_path / "events/a.json").write_text(json.dumps([v2(matchId=2576322)]))
+    (tmp_path / "throughball.toml").write_text("videos.a.match = '2576332'\nvideos.b.match = '2576322'")
+    step.refresh(SeasonFolder(tmp_path))
+    assert step.remarks(SeasonFolder(tmp_path)) == [
+        "video 'a': no event file has the match '2576332' that the settings name; the nearest ids are 2576322"
+    ]

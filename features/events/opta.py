@@ -44,7 +44,7 @@ _FIRST_BREAK = 10
 """Periods from this number on are the breaks, and the time before and after the match."""
 _CLOCKS_AGREE_S = 5.0
 _MA3_NAMES = {
-    "type_id": "typeId", "period_id": "periodId", "min": "timeMin", "sec": "timeSec", "timestamp": "timeStamp",
+    "type_id": "typeId", "period_id": "periodId", "min": "timeMin", "sec": "timeSec",
     "team_id": "contestantId", "player_id": "playerId", "qualifier_id": "qualifierId",
 }  # fmt: skip
 
@@ -131,13 +131,14 @@ def read_statsperform(files: Mapping[str, Path], match_id: str) -> pa.Table:
 
 
 def _f24_event(element: Element) -> dict[str, Any]:
+    """An F24 event as MA3 would have it."""
+
     def renamed(own: Element) -> dict[str, Any]:
         return {_MA3_NAMES.get(name, name): value for name, value in own.items() if value}
 
-    event = renamed(element) | {"qualifier": [renamed(qualifier) for qualifier in element]}
     # F24 drops the leading zeros of its milliseconds: 14.39 is 14.039.
-    event["timeStamp"] = re.sub(r"(?<=\.)\d{1,2}$", lambda digits: digits[0].zfill(3), event.get("timeStamp", ""))
-    return event
+    stamp = re.sub(r"(?<=\.)\d{1,2}$", lambda digits: digits[0].zfill(3), element.get("timestamp", ""))
+    return renamed(element) | {"timeStamp": stamp, "qualifier": [renamed(qualifier) for qualifier in element]}
 
 
 def _table(file: EventFile, match: _Match, match_id: str) -> pa.Table:

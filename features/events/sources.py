@@ -128,7 +128,7 @@ def _within(folder: Path, entry: ProviderFiles) -> dict[str, Path]:
 
 def _companions(path: Path, identity: Identity, by_identity: Mapping[Identity | None, list[Path]]) -> dict[str, Path]:
     """The files with names for an event file: those of its match, and its provider's lists for the whole season."""
-    companions = {}
+    companions: dict[str, Path] = {}
     for role in _PROVIDERS[identity.provider].roles[1:]:
         if role in _SEASON_ROLES:
             lists = by_identity.get(Identity(identity.provider, role), [])

@@ -5,7 +5,15 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from throughball.errors import InputError
-from throughball.features.labels.annotations import Annotations, Mark, MarkKind, check_span, checked, spans_between
+from throughball.features.labels.annotations import (
+    MAX_MARKS,
+    Annotations,
+    Mark,
+    MarkKind,
+    check_span,
+    checked,
+    spans_between,
+)
 from throughball.features.spans import Span
 from throughball.plumbing.sheet import Layout, Row, plain, read_rows
 
@@ -32,15 +40,16 @@ def has_header(path: Path) -> bool:
         return True
 
 
-def read_sheet(path: Path, duration_s: float, *, corrections: bool = False) -> Annotations:
+def read_sheet(path: Path, duration_s: float) -> Annotations:
     """A sheet's marks and reviewed stretches, for a video of the given length.
 
-    With no `reviewed` or `not_pass` row, a sheet lists every pass from its first to its last, unless it is
-    a file of `corrections` or a selection.
+    With no `reviewed` or `not_pass` row, a sheet lists every pass from its first to its last, unless it is a selection.
     """
     if not (found := read_rows(path, _PAPERS, _OURS)):
         raise InputError(f"{path}: found no {HEADER}")
     is_papers, rows = found[0] is _PAPERS, found[1]
+    if len(rows) > MAX_MARKS:
+        raise InputError(f"{path}: more than the limit of {MAX_MARKS:,} rows")
     kind_column = _kind_column(rows)
     marks: list[Mark | None] = []
     reviewed: list[Span] = []
@@ -59,7 +68,7 @@ def read_sheet(path: Path, duration_s: float, *, corrections: bool = False) -> A
         else:
             raise InputError(f"{row.where}: expected the {kind_column} pass, shot, not_pass, or reviewed (with an end)")
     tagged = checked(path, [mark for mark in marks if mark], duration_s)
-    if reviewed or corrections or any(mark.kind == "not_pass" for mark in tagged):
+    if reviewed or any(mark.kind == "not_pass" for mark in tagged):
         return Annotations(tagged, reviewed)
     if _is_selection([row for row, mark in zip(rows, marks, strict=True) if mark and mark.kind == "pass"]):
         return Annotations(tagged)

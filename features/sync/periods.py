@@ -1,6 +1,5 @@
 """A video's `periods`: the settings if they give offsets, else annotated events, else the search."""
 
-import difflib
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
@@ -14,6 +13,7 @@ from throughball.features.labels.annotations import SAME_MOMENT_S, Annotations, 
 from throughball.features.matching import match_times
 from throughball.features.spans import within
 from throughball.features.sync.evidence import MARGIN_S, Kicks, Period
+from throughball.features.sync.match_ids import unknown_match
 from throughball.features.sync.search import Stretch, SyncResult, search
 from throughball.settings import SETTINGS_FILE, VideoFacts
 from throughball.tables.label_schemas import PERIODS
@@ -26,7 +26,6 @@ _AGREEMENT_S = 1.5
 _ANCHORS_OUTWEIGH_SEARCH = 10
 """Fewer anchors, each with the provider's jitter, would give a worse offset than the search did."""
 _NEIGHBOURS, _RECENT_ANCHORS = 3, 5
-_SUGGESTED_MATCHES = 3
 Anchor = tuple[float, float]
 """An annotated event's time in the video, and the offset that this implies."""
 
@@ -84,7 +83,7 @@ def _decide(
     periods = [period for period in season if facts.match in (None, period.match_id)]
     if facts.match and not periods:
         # That is no error in itself: a match may be named only to say which videos belong together.
-        unknown = _unknown_match(facts.match, season)
+        unknown = unknown_match(facts.match, (period.match_id for period in season))
         if facts.periods:
             raise InputError(f"{SETTINGS_FILE}, video {key!r}: {unknown}")
         return SyncResult([], unknown)
@@ -113,14 +112,6 @@ def _decide(
         own = [period for period in sought if period.match_id == match_id]
         found = _anchored(found or search(kicks, duration_s, own).stretches, own, anchors, duration_s)
     return SyncResult(_around(given, found), result.note)
-
-
-def _unknown_match(match_id: str, season: list[Period]) -> str:
-    """Say that no event belongs to a match, and which ids its own may be a mistyping of."""
-    known = {period.match_id.casefold(): period.match_id for period in season}
-    nearest = difflib.get_close_matches(match_id.casefold(), known, _SUGGESTED_MATCHES, cutoff=0)
-    hint = f"the nearest ids are {', '.join(known[own] for own in nearest)}" if known else "the season has no events"
-    return f"no event file has the match {match_id!r} that the settings name; {hint}"
 
 
 def _check_given(key: str, given: list[Stretch]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from throughball.errors import InputError, ThroughballError
 from throughball.features.events.repeats import PeriodOwners, period_digests, without_periods
 from throughball.features.events.sources import EventSource, survey_events
+from throughball.features.sync.match_ids import unknown_match
 from throughball.features.video.discover import key_of
 from throughball.plumbing.files import write_atomically
 from throughball.plumbing.notes import read_note, write_note
@@ -35,9 +36,15 @@ def problems(season: SeasonFolder) -> list[str]:
 
 
 def remarks(season: SeasonFolder) -> list[str]:
-    """A line for each file that isn't used, and for each odd event that the last refresh left out."""
+    """A line for each unused file, each odd event that the last refresh left out, and each match without events."""
     unused = [f"{path} is not used: {advice}" for path, advice in _survey(season)[1].items()]
-    return unused + list(read_note(_refresh_note(season)).get("remarks", []))
+    known = season.match_fingerprints if season.has_events() and season.settings.videos else {}
+    unknown = [
+        f"video {key!r}: {unknown_match(facts.match, known)}"
+        for key, facts in season.settings.videos.items()
+        if known and facts.match and facts.match not in known and not facts.periods  # with periods, the video fails
+    ]
+    return [*unused, *read_note(_refresh_note(season)).get("remarks", []), *unknown]
 
 
 def refresh(season: SeasonFolder) -> bool:
