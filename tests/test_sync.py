@@ -129,9 +129,9 @@ def test_a_file_for_another_match_is_reported_with_its_row(events):
         sync(events, times(events, "A", 1), HALF_S, tagged(events, "B", 1, 0, [4, 9]))
 
 
-def test_a_hundred_noisy_real_halves(real_data):
+def test_every_real_half_is_found_from_noisy_kicks(real_data):
     halves = real_halves(real_data)
-    outcomes, errors_s, refused_when_absent = zip(*(trial(halves, seed) for seed in range(100)), strict=True)
+    outcomes, errors_s, refused_when_absent = zip(*(trial(halves, seed) for seed in range(len(halves))), strict=True)
     assert set(outcomes) == {"right"}
     assert max(errors_s) <= 0.2
     assert all(refused_when_absent)
