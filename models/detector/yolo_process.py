@@ -1,9 +1,11 @@
 """The process in which Ultralytics runs. It answers `yolo.YoloDetector`'s messages until its input ends."""
 
 import os
+import shutil
 import signal
 import sys
-from typing import Any
+from contextlib import suppress
+from typing import IO, Any
 
 import cv2
 import numpy as np
@@ -55,12 +57,8 @@ class _Predictor:
         return best
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller decides what Ctrl-C does
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not land among the replies
-    if (setup := receive(requests)) is None:
-        return
+def _answer(setup: dict[str, Any], requests: IO[bytes], replies: IO[bytes]) -> None:
+    """Reply to the set-up and to each picture. After an error, wait for the caller to end this process."""
     try:
         with gpu_memory_errors():
             predictor = _Predictor(**setup)
@@ -69,10 +67,20 @@ def main() -> None:
                 send(replies, predictor(np.frombuffer(request["pixels"], np.uint8).reshape(request["shape"])))
     except (UsageError, MemoryError) as error:
         send(replies, {"error": str(error), "out_of_memory": isinstance(error, MemoryError)})
-    except BrokenPipeError:  # the caller has ended
-        os._exit(0)
     except Exception as error:  # Ultralytics raises many unrelated types
         send(replies, {"error": f"not a usable Ultralytics checkpoint: {error}", "out_of_memory": False})
+    requests.read()
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the caller decides what Ctrl-C does
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not land among the replies
+    if setup := receive(requests):
+        with suppress(BrokenPipeError), replies:
+            _answer(setup, requests, replies)
+        # A living caller kills this process. So the caller has died, and left its copy of the checkpoint behind.
+        shutil.rmtree(setup["folder"], ignore_errors=True)
 
 
 if __name__ == "__main__":
