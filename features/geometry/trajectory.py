@@ -184,7 +184,7 @@ def _team_sides(players: _Players) -> Columns:
     lean = np.convolve(lean, np.ones(5) * 0.6)[2:-2]  # over a second
 
     def last_players(places: Floats) -> NDArray[Any]:
-        return np.asarray(_pick(sides, places.argmax(axis=1)) - _pick(sides, places.argmin(axis=1))) / 2
+        return np.asarray((_pick(sides, places.argmax(axis=1)) - _pick(sides, places.argmin(axis=1))) / 2)
 
     return {
         "kit_at_ball": (sides * np.exp(-np.abs(offsets - REACH_CENTRE))).sum(axis=1),
