@@ -36,7 +36,9 @@ def decide(
 ) -> Decision:
     """The decision that gives a row this kind and these times. `kicks` are all the rows that the person saw."""
     before = row.undecided
-    proposal = before.moment if before else row.decision and row.decision.proposal
+    # What an earlier decision named, and the video lacks at present, may come back.
+    proposal, event_id = (row.decision.proposal, row.decision.event_id) if row.decision else (None, None)
+    proposal = before.moment if before else proposal
     proposed_s = proposal.start_s if proposal else start_s
 
     def is_near(other_s: float, reach_s: float) -> bool:
@@ -58,7 +60,7 @@ def decide(
             kick.end_source in ("detected", "accepted") and is_same_time(kick.end_s, end_s) for kick in versions
         ),
         proposal=proposal,
-        event_id=row.event.id if row.event else row.decision and row.decision.event_id,
+        event_id=row.event.id if row.event else event_id,
         other_proposals=tuple(kick.moment for kick in neighbours if is_near(kick.start_s, _NEIGHBOUR_S)),
         other_events=tuple(other_events),
     )
@@ -140,9 +142,9 @@ def _decided(decision: Decision, before: Kick | None, findings: Findings) -> Kic
         "annotated",
         None if decision.end_s is None else "accepted" if decision.end_accepted else "annotated",
         start_accepted=decision.start_accepted,
-        proposal=before and before.proposal,
+        proposal=before.proposal if before else None,
         event=_named_event(decision, before, findings),
-        is_restart=before and before.is_restart,
+        is_restart=before.is_restart if before else None,
         in_review=True,
         decision=decision,
         undecided=before,

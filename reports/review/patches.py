@@ -61,9 +61,8 @@ def save_patch_label(season: SeasonFolder, edit: PatchEdit) -> None:
             for row in (found[1] if found else ())
             if row.cells["patch_id"] in (edit.patch_id, patch["patch_id"])
         ]
-        for where in own or [None]:
-            if edit.label:
-                sheet.write_row(where, patch | {"label": edit.label})
-            elif where:
-                sheet.remove_row(where, patch)
+        if edit.label:
+            sheet.write_row(own.pop() if own else None, patch | {"label": edit.label})
+        for where in own:
+            sheet.remove_row(where, patch)
         write_atomically(path, sheet.content(f"{_STAMP_START}{FORMAT_VERSION}", _STAMP_START))
