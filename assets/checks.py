@@ -58,13 +58,41 @@ def check_results(season: SeasonFolder, key: str, checks: Iterable[Check]) -> It
             passed, shown = False, {"note": f"`{check.table.name}` has not been made for this video."}
         else:
             passed, shown = check.judge(video)
-        yield dg.AssetCheckResult(
-            passed=passed,
-            asset_key=check.spec.asset_key,
-            check_name=check.name,
-            severity=dg.AssetCheckSeverity.WARN,
-            metadata=shown,
-        )
+        yield _result(check, passed, shown)
+
+
+def checks_of_every_video(
+    season: SeasonFolder, checks: Iterable[Check]
+) -> Iterator[dg.AssetCheckEvaluation | dg.AssetCheckResult]:
+    """Each check's verdict on each video, and then on them all."""
+    for check in checks:
+        failed = []
+        for key in season.videos:
+            (result,) = check_results(season, key, [check])
+            failed += [] if result.passed else [key]
+            yield for_partition(result, key)
+        yield _result(check, not failed, {"videos": len(season.videos), "failed": dg.MetadataValue.json(failed)})
+
+
+def for_partition(result: dg.AssetCheckResult, partition: str | None) -> dg.AssetCheckEvaluation:
+    """A result as an event, for a run that is not itself about that partition."""
+    assert result.asset_key
+    assert result.check_name
+    return dg.AssetCheckEvaluation(
+        result.asset_key,
+        result.check_name,
+        result.passed,
+        result.metadata,
+        severity=result.severity,
+        partition=partition,
+    )
+
+
+def _result(check: Check, passed: bool, shown: dict[str, Any]) -> dg.AssetCheckResult:
+    severity = dg.AssetCheckSeverity.WARN
+    return dg.AssetCheckResult(
+        passed=passed, asset_key=check.spec.asset_key, check_name=check.name, severity=severity, metadata=shown
+    )
 
 
 def _plot(png: bytes) -> dg.MetadataValue[str | None]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import dagster as dg
 
-from throughball.assets.checks import CHECKS, check_results
+from throughball.assets.checks import CHECKS, check_results, checks_of_every_video
 from throughball.assets.graph import asset_spec, file_specs
 from throughball.assets.materialise import Result, failures_for_dagster, materialise
 from throughball.assets.names import PREFIX, SEASON, asset_key, partitions_of, work_key
@@ -35,16 +35,19 @@ def _assets(op_name: str, outputs: Iterable[Table | str], pool: str | None = Non
         pool=pool,
         check_specs=[check.spec for check in checks],
     )
-    def op(context: dg.AssetExecutionContext) -> Iterator[Result | dg.AssetCheckResult]:
+    def op(context: dg.AssetExecutionContext) -> Iterator[Result | dg.AssetCheckResult | dg.AssetCheckEvaluation]:
         resource: SeasonResource = getattr(context.resources, SEASON)
-        key = work_key(names[0], context.partition_key) if partitions_of(names[0]) else ""
+        chosen = [check for check in checks if check.spec.key in context.selected_asset_check_keys]
+        selected = tuple(name for name in names if asset_key(name) in context.selected_asset_keys)
         with failures_for_dagster(context):
-            season = resource.look()
-            if selected := tuple(name for name in names if asset_key(name) in context.selected_asset_keys):
+            season, is_partitioned = resource.look(), partitions_of(names[0]) is not None
+            if is_partitioned and not selected and not context.has_partition_key:  # "Execute all" names no video
+                yield from checks_of_every_video(season, chosen)
+                return
+            key = work_key(names[0], context.partition_key) if is_partitioned else ""
+            if selected:
                 yield from materialise(season, Work(selected, key), resource.progress(context))
-            yield from check_results(
-                season, key, [c for c in checks if c.spec.key in context.selected_asset_check_keys]
-            )
+            yield from check_results(season, key, chosen)
 
     return op
 

@@ -50,6 +50,8 @@ def asset_spec(name: str) -> dg.AssetSpec:
 
 def _dependencies(name: str) -> list[dg.AssetDep]:
     """An edge that a longer path implies is left out: the order is the same, and the graph can be read."""
+    step = MADE_BY.get(TABLES[name]) if name in TABLES else None
+    parents = _parents(name).union(table.name for table in (step.with_pinned_model if step else ()))
     implied = {further for parent in _parents(name) for further in _ancestors(parent)}
     reads_all_videos = partitions_of(name) is EXPERIMENT_PARTITIONS
     return [
@@ -59,12 +61,13 @@ def _dependencies(name: str) -> list[dg.AssetDep]:
             if reads_all_videos and partitions_of(parent) is VIDEO_PARTITIONS
             else None,
         )
-        for parent in sorted(_parents(name) - implied)
+        for parent in sorted(parents - implied)
     ]
 
 
 @cache
 def _parents(name: str) -> frozenset[str]:
+    """What it reads under any settings. Only such edges can stand for others, as only they are in every run."""
     read: tuple[Table | Folder, ...] = ()
     if name in PAGES:
         read = PAGES[name].inputs
@@ -72,7 +75,7 @@ def _parents(name: str) -> frozenset[str]:
         read = ("events",)
     elif name in TABLES:
         step = MADE_BY[TABLES[name]]
-        read = (*step.inputs, *step.after, *step.with_pinned_model, *step.other_inputs)
+        read = (*step.inputs, *step.after, *step.other_inputs)
     return frozenset(source.name if isinstance(source, Table) else FILES[source][0] for source in read)
 
 

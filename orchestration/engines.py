@@ -10,11 +10,11 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from throughball.assets.materialise import StepFailure
 from throughball.assets.names import partition_key
-from throughball.errors import PartlyFailedError, UsageError, is_machine_fault, machine_error
+from throughball.errors import machine_error
 from throughball.orchestration.instance import HISTORY_ERRORS, open_instance
 from throughball.orchestration.jobs import LiveSeason, asset_definitions, asset_keys, job_for
 from throughball.steps.plan import Work
-from throughball.steps.update import failure_message
+from throughball.steps.season_run import own_failures
 
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -47,17 +47,15 @@ class LocalEngine:
             self._job(work).execute_in_process(_QUIET, self.instance, partition_key=partition_key(work))
         except dg.DagsterExecutionInterruptedError as error:
             raise KeyboardInterrupt from error
-        except StepFailure as failure:
-            if isinstance(failure.error, UsageError):
-                raise failure.error from None
-            return failure.error.errors if isinstance(failure.error, PartlyFailedError) else [str(failure.error)]
         except dg.RetryRequested as error:
             raise machine_error(error.__cause__ or error) from error
         except Exception as error:
-            cause = error.user_exception if isinstance(error, dg.DagsterUserCodeExecutionError) else error
-            if isinstance(cause, HISTORY_ERRORS) or is_machine_fault(cause):  # before or between the steps
+            cause = error.error if isinstance(error, StepFailure) else getattr(error, "user_exception", error)
+            if isinstance(cause, HISTORY_ERRORS):
                 raise cause from None
-            return [f"{failure_message(work.name, cause)}; `throughball ui` has the run's traceback"]
+            with own_failures(work) as errors:
+                raise cause from None
+            return errors
         return []
 
     def _job(self, work: Work) -> dg.JobDefinition:

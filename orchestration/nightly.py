@@ -5,20 +5,19 @@ from typing import Any
 
 import dagster as dg
 
-from throughball.assets.checks import CHECKS, check_results
+from throughball.assets.checks import CHECKS, check_results, for_partition
 from throughball.assets.definitions import DECODE_POOL
 from throughball.assets.materialise import failures_for_dagster, materialise
 from throughball.assets.names import PREFIX, SEASON, partition_key
 from throughball.assets.resource import SeasonResource
-from throughball.errors import PartlyFailedError, UsageError, is_machine_fault
+from throughball.errors import PartlyFailedError
 from throughball.orchestration.instance import add_partitions
 from throughball.steps import events
 from throughball.steps.experiment import experiments
 from throughball.steps.plan import Work, work_for
 from throughball.steps.scenarios import problem_with, scenarios
-from throughball.steps.season_run import SeasonRun, check_season
+from throughball.steps.season_run import SeasonRun, check_season, own_failures
 from throughball.steps.selection import select
-from throughball.steps.update import failure_message
 from throughball.steps.video import Video
 
 NIGHTLY, FINISH_JOB, _OP = f"{PREFIX}_nightly", f"{PREFIX}_finish_season", f"{PREFIX}_update"
@@ -39,17 +38,13 @@ def _update(context: dg.OpExecutionContext, config: Share) -> Iterator[Any]:
 
     def engine(works: list[Work]) -> Iterator[tuple[Work, list[str]]]:
         for work in works:
-            errors, season, partition = [], resource.look(), partition_key(work)
-            try:
+            season, partition = resource.look(), partition_key(work)
+            with own_failures(work) as errors:
                 for result in materialise(season, work, progress):
                     assert result.asset_key
                     context.log_event(dg.AssetMaterialization(result.asset_key, None, result.metadata, partition))
                 for check in check_results(season, work.key, [c for c in CHECKS if c.table.name in work.outputs]):
-                    checks.append(_evaluation(check, partition))
-            except Exception as error:
-                if isinstance(error, UsageError) or is_machine_fault(error):
-                    raise
-                errors = [failure_message(work.name, error)]
+                    checks.append(for_partition(check, partition))
             yield work, errors
 
     with failures_for_dagster(context):
@@ -68,19 +63,6 @@ def _update(context: dg.OpExecutionContext, config: Share) -> Iterator[Any]:
         yield from checks
         if run.errors:
             raise PartlyFailedError(run.errors)
-
-
-def _evaluation(result: dg.AssetCheckResult, partition: str | None) -> dg.AssetCheckEvaluation:
-    assert result.asset_key
-    assert result.check_name
-    return dg.AssetCheckEvaluation(
-        result.asset_key,
-        result.check_name,
-        result.passed,
-        result.metadata,
-        severity=result.severity,
-        partition=partition,
-    )
 
 
 @dg.job(name=FINISH_JOB, executor_def=dg.in_process_executor)

@@ -6,9 +6,12 @@ import pytest
 from hypothesis import settings
 from tiny_yolo import drawn_frame, train_yolo
 
+from throughball.assets.materialise import materialise
 from throughball.cli.main import main
 from throughball.demo.match import invent_match
 from throughball.demo.render import Stadium, render, write_video
+from throughball.season_folder import SeasonFolder
+from throughball.steps.season_run import own_failures
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -64,3 +67,20 @@ def cli(capsys):
 @pytest.fixture(scope="session")
 def yolo_checkpoint(tmp_path_factory):
     return train_yolo(tmp_path_factory.mktemp("yolo") / "club.pt", ["bench", "sports ball", "Person"], drawn_frame, 350)
+
+
+@pytest.fixture
+def without_dagster(monkeypatch):
+    """Runs do the same work, but with no Dagster run around each piece, which takes a second."""
+
+    def engine(season, progress, *_):
+        return lambda works: (
+            (work, errors_of(SeasonFolder(season.root, season.preset), work, progress)) for work in works
+        )
+
+    def errors_of(season, work, progress):
+        with own_failures(work) as errors:
+            list(materialise(season, work, progress))
+        return errors
+
+    monkeypatch.setattr("throughball.orchestration.runs.DagsterRuns", engine)

@@ -36,3 +36,13 @@ def test_any_name_gives_a_safe_and_stable_key(name):
     assert not set(key) & set('/\\:*?"<>|[]\0\n')
     assert 0 < len(key.encode()) <= 180
     assert safe_key(key) == key
+
+
+def test_a_video_that_links_reach_by_several_names_counts_once_under_its_own(tmp_path):
+    videos, disk = tmp_path / "videos", tmp_path / "disk"
+    for folder in (videos / "round1", disk):
+        folder.mkdir(parents=True)
+        (folder / "a.mp4").touch()
+    for link, target in {"latest": "round1", "best.mp4": "round1/a.mp4", "round2": disk, "newest": "round2"}.items():
+        (videos / link).symlink_to(target)
+    assert list(find_videos(videos)) == ["round1__a", "round2__a"]

@@ -1,9 +1,11 @@
 """Bring a season up to date, stage by stage: events, videos, scenarios, the ball branch and the reports."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from throughball.errors import PartlyFailedError, UsageError, is_machine_fault
 from throughball.models.weights_file import detector_file
 from throughball.plumbing.files import signature
 from throughball.plumbing.progress import Progress
@@ -18,6 +20,7 @@ from throughball.steps.scenarios import scenarios
 from throughball.steps.selection import Selection
 from throughball.steps.summary import outcome
 from throughball.steps.trained_models import load_model
+from throughball.steps.update import failure_message
 from throughball.steps.video import Video
 from throughball.tables.event_schemas import EVENTS
 from throughball.tables.pass_schemas import PASSES, SHOTS
@@ -27,6 +30,18 @@ Engine = Callable[[list[Work]], Iterator[tuple[Work, list[str]]]]
 Level = Literal["info", "warning", "error"]
 Tell = Callable[[Level, str], object]
 """Takes each line that a run has for the user."""
+
+
+@contextmanager
+def own_failures(work: Work) -> Iterator[list[str]]:
+    """Catch the errors that fail this piece of work alone. Wrong settings or a fault would fail all, and go on up."""
+    errors: list[str] = []
+    try:
+        yield errors
+    except Exception as error:
+        if isinstance(error, UsageError) or is_machine_fault(error):
+            raise
+        errors += error.errors if isinstance(error, PartlyFailedError) else [failure_message(work.name, error)]
 
 
 def check_season(season: SeasonFolder) -> None:
