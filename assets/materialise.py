@@ -7,7 +7,7 @@ import dagster as dg
 
 from throughball.assets.facts import FACTS
 from throughball.assets.names import asset_key
-from throughball.errors import InputError, PartlyFailedError, ThroughballError, is_machine_fault
+from throughball.errors import InputError, PartlyFailedError, ThroughballError, is_machine_fault, machine_error
 from throughball.plumbing.progress import Progress
 from throughball.reports.figures import markdown_image
 from throughball.season_folder import SeasonFolder
@@ -45,12 +45,13 @@ def failures_for_dagster(context: dg.OpExecutionContext | dg.AssetExecutionConte
     try:
         yield
     except Exception as error:
-        if is_machine_fault(error):
-            raise dg.RetryRequested(len(RETRY_AFTER_S), (*RETRY_AFTER_S, 0)[context.retry_number]) from error
-        if isinstance(error, ThroughballError):
-            context.log.error(str(error))
-            raise StepFailure(error) from None
-        raise
+        if is_machine_fault(error) and context.retry_number < len(RETRY_AFTER_S):
+            raise dg.RetryRequested(len(RETRY_AFTER_S), RETRY_AFTER_S[context.retry_number]) from error
+        own = machine_error(error) if is_machine_fault(error) else error
+        if not isinstance(own, ThroughballError):
+            raise
+        context.log.error(str(own))
+        raise StepFailure(own) from None
 
 
 class StepFailure(dg.Failure):

@@ -10,7 +10,6 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from throughball.assets.materialise import StepFailure
 from throughball.assets.names import partition_key
-from throughball.errors import machine_error
 from throughball.orchestration.instance import HISTORY_ERRORS, open_instance
 from throughball.orchestration.jobs import LiveSeason, asset_definitions, asset_keys, job_for
 from throughball.steps.plan import Work
@@ -47,8 +46,6 @@ class LocalEngine:
             self._job(work).execute_in_process(_QUIET, self.instance, partition_key=partition_key(work))
         except dg.DagsterExecutionInterruptedError as error:
             raise KeyboardInterrupt from error
-        except dg.RetryRequested as error:
-            raise machine_error(error.__cause__ or error) from error
         except Exception as error:
             cause = error.error if isinstance(error, StepFailure) else getattr(error, "user_exception", error)
             if isinstance(cause, HISTORY_ERRORS):

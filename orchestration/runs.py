@@ -1,5 +1,7 @@
 """Work as runs in the season's own Dagster instance, which is opened only if there is any."""
 
+import signal
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -64,6 +66,8 @@ class DagsterRuns:
 
     def _start(self) -> tuple[dg.DagsterInstance, Engine]:
         season = self.season
+        if threading.current_thread() is threading.main_thread():  # Dagster leaves its own handler behind
+            self.cleanup.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
         self.cleanup.enter_context(cluster_environment(season))
         instance = self.cleanup.enter_context(open_instance(season))
         fail_killed_runs(season, instance, owns_instance=True)

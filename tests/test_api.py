@@ -42,7 +42,7 @@ before = state()
 import models
 assert models.MINE
 assert "torch" not in sys.modules
-assert [(a, b) for a, b in zip(before, state()) if a != b] == []
+assert not (changed := [(a, b) for a, b in zip(before, state()) if a != b]), changed
 print(json.dumps([len(result.passes), len(season.passes)]))
 """
     script = state + examples("README.md") + examples("docs/api.md") + ending

@@ -63,6 +63,7 @@ def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
         assert instance.get_runs_count() == before
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
     (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.99\n[inference]\nthreads = 1\n")
     assert redone(season, cli) == {
@@ -77,6 +78,7 @@ def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
     }
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_damaged_part_is_made_again_with_the_same_rows(season, cli):
     before = pd.read_parquet(season / "output/passes")
     (season / "output/ball_track/part-007.parquet").write_bytes(b"PAR1")
@@ -96,6 +98,7 @@ def test_bad_videos_fail_alone_and_leave_no_rows(season, cli):
     assert set(pd.read_parquet(season / "output/frames").video) == {"007", "No ball, città _1_"}
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_video_that_breaks_loses_its_rows_until_it_is_back(season, cli):
     video, before = season / "videos/007.mp4", written(season)
     whole = video.read_bytes()
@@ -108,6 +111,7 @@ def test_a_video_that_breaks_loses_its_rows_until_it_is_back(season, cli):
     assert written(season)["embeddings"] == before["embeddings"]
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_removed_video_leaves_no_rows_but_an_emptied_folder_removes_nothing(season, cli):
     (season / "videos/007.mp4").unlink()
     assert cli("run", season)[0] == 0
@@ -117,6 +121,7 @@ def test_a_removed_video_leaves_no_rows_but_an_emptied_folder_removes_nothing(se
     assert statuses(season) == {"new": "done"}
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_video_and_only_narrow_the_run(season, cli):
     for name in ("a", "b"):
         write_clip(season / f"videos/{name}.mp4", [0])
@@ -191,6 +196,7 @@ def test_an_annotation_redoes_only_the_labels_and_is_never_changed(season, cli):
     assert sheet.read_bytes() == italian
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_a_bad_annotation_fails_its_video_alone_until_it_is_removed(season, cli):
     (season / "annotations").mkdir()
     (season / "annotations/007.csv").write_text("start_s,end_s\n3,2\n")

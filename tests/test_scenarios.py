@@ -4,6 +4,7 @@ import html
 import shutil
 from pathlib import Path
 
+import dagster as dg
 import pandas as pd
 import pytest
 from clips import write_clip
@@ -13,6 +14,11 @@ from throughball.demo.match import invent_match
 from throughball.demo.paperwork import annotation_csv, wyscout_json
 from throughball.demo.render import Stadium, render, write_video
 from throughball.features.spans import runs_of
+from throughball.orchestration import sensor
+from throughball.orchestration.definitions import build_definitions
+from throughball.orchestration.jobs import LiveSeason
+from throughball.orchestration.nightly import FINISH_JOB, nightly_requests
+from throughball.season_folder import SeasonFolder
 from throughball.settings import Settings
 
 FEW = "[training]\nepochs = 2\nmodels = ['passnet', 'most_frequent']\n"
@@ -36,7 +42,7 @@ def trained(finished_season, play, tmp_path_factory):
 
 
 @pytest.fixture
-def season(trained, tmp_path):
+def season(trained, tmp_path, without_dagster):
     return Path(shutil.copytree(trained, tmp_path / trained.name))
 
 
@@ -72,6 +78,19 @@ def test_a_second_run_trains_nothing_and_a_test_label_retrains_nothing(season, c
         sheet.write("7.5,7.7,shot,\n")
     assert "Scenario held_out: 8 updated" in cli("run", season)[1]
     assert {path: path.stat().st_mtime_ns for path in before} == before
+
+
+def test_the_sensor_adds_the_held_out_scenario_and_the_night_asks_for_it_once_it_is_stale(season):
+    with dg.instance_for_test() as instance:
+        added = sensor.tick(SeasonFolder(season), dg.build_sensor_context(instance), owns_instance=True)
+    assert ["held_out"] in [request.partition_keys for request in added.dynamic_partitions_requests]
+    (season / "output/metrics/part-held_out--random.parquet").unlink()
+    resource = LiveSeason(folder=str(season))
+    first, _ = nightly_requests(resource)
+    assert first.tags["throughball/scenario"] == "held_out"
+    job = build_definitions(resource).resolve_job_def(FINISH_JOB)
+    (made,) = job.execute_in_process(first.run_config).get_asset_materialization_events()
+    assert made.partition == "random|held_out"
 
 
 def test_bad_scenarios_fail_alone_and_say_why(season, cli):

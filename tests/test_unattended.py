@@ -2,13 +2,20 @@
 
 import errno
 import json
+import os
 import shutil
+import signal
+import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
+from types import SimpleNamespace
 
 import dagster as dg
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from clips import write_clip
 from servers import THROUGHBALL, free_port, kill, running, wait_until
@@ -18,14 +25,15 @@ from throughball.demo.paperwork import wyscout_json
 from throughball.errors import UsageError
 from throughball.features.video import one_decode
 from throughball.features.video.decode import Decoder
-from throughball.orchestration import sensor
+from throughball.orchestration import liveness, sensor
 from throughball.orchestration.definitions import build_definitions
 from throughball.orchestration.instance import open_instance
 from throughball.orchestration.jobs import VIDEO_JOB, LiveSeason
 from throughball.orchestration.liveness import fail_killed_runs
-from throughball.orchestration.nightly import FINISH_JOB, NIGHTLY
+from throughball.orchestration.nightly import FINISH_JOB, NIGHTLY, nightly_requests
 from throughball.plumbing.progress import silent
 from throughball.season_folder import SeasonFolder
+from throughball.settings import Settings
 from throughball.tables import store
 
 
@@ -53,35 +61,92 @@ def tick(season):
             nonlocal cursor
             result = watch(dg.build_sensor_context(instance, cursor))
             cursor = result.cursor or cursor
-            requests = [request for request in result.run_requests or () if request.partition_key]
-            return {r.partition_key: {key.path[-1] for key in r.asset_selection} for r in requests}
+            return {r.partition_key: {key.path[-1] for key in r.asset_selection} for r in result.run_requests or ()}
 
         yield once
 
 
-def test_a_video_dropped_into_a_running_ui_gets_its_passes_and_an_annotation_redoes_only_the_labels(
-    match_video, tmp_path
-):
+def test_a_real_ui_launches_a_killed_or_interrupted_run_again_and_writes_the_report(match_video, tmp_path):
     (tmp_path / "videos").mkdir()
-    with running("ui", tmp_path, "--port", free_port()):
-        wait_until((tmp_path / ".throughball/dagster/workspace.yaml").exists)
-        shutil.copy(match_video, tmp_path / "videos/new.mp4")
-        wait_until((tmp_path / "output/videos/part-new.parquet").exists)
-        assert len(pd.read_parquet(tmp_path / "output/passes")) >= 2
-        before = written(tmp_path, "new")
-        (tmp_path / "annotations").mkdir()
-        (tmp_path / "annotations/new.csv").write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
-        wait_until(lambda: written(tmp_path, "new")["videos"] != before["videos"])
-    redone = {name for name, when in written(tmp_path, "new").items() if when != before[name]}
-    assert redone == {"periods", "alignment", "labels", "passes", "shots", "disagreements", "exported_files", "videos"}
-    assert pd.read_parquet(tmp_path / "output/passes").start_s.tolist() == [1.2]
+    shutil.copy(match_video, tmp_path / "videos/new.mp4")
+    folder, port = SeasonFolder(tmp_path), free_port()
+
+    def process_of_the_run(ui):
+        """The one that holds a run's lock. It can't finish, as this test holds the video's."""
+        for process in psutil.Process(ui.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if any("/.throughball/runs/" in file.path for file in process.open_files()):
+                    return process
+        return None
+
+    with folder.lock("new"), running("ui", tmp_path, "--port", port, start_new_session=True) as ui:
+        wait_until(lambda: process_of_the_run(ui))
+        os.killpg(ui.pid, signal.SIGINT)
+        ui.wait(120)
+    with running("ui", tmp_path, "--port", port) as ui:
+        with folder.lock("new"):
+            wait_until(lambda: process_of_the_run(ui))
+            process_of_the_run(ui).kill()
+        wait_until((tmp_path / "output/reports/index.html").exists)
+    assert len(pd.read_parquet(tmp_path / "output/passes")) >= 2
+
+
+def test_ui_exits_if_its_port_is_taken(season, cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, printed = cli("ui", season, "--port", taken.getsockname()[1])
+    assert status == 2
+    assert "name another with --port" in printed
+
+
+@pytest.mark.usefixtures("without_dagster")
+def test_the_sensor_redoes_only_the_labels_after_an_annotation_and_then_the_report(season, tick, cli):
+    (season / "annotations").mkdir()
+    (season / "annotations/007.csv").write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
+    asked = tick() | tick()
+    assert {"labels", "passes", "videos"} <= asked["007"]
+    assert not {"frames", "ball_track", "base_passes"} & asked["007"]
+    assert cli("run", season, "--only", "videos")[0] == 0
+    assert tick() == {None: {"report"}}
+
+
+def test_the_sensor_asks_again_after_ever_longer_pauses_but_not_after_a_cancellation(season, tick, monkeypatch):
+    write_clip(season / "videos/new.mp4", [0])
+    times_asked, start = [], time.time()
+    for now_s in range(0, 3000, 100):
+        monkeypatch.setattr(sensor, "time", SimpleNamespace(time=lambda s=now_s: start + s, monotonic=time.monotonic))
+        times_asked += [now_s] if "new" in tick() else []
+    assert np.diff(times_asked).tolist() == [100, 200, 400, 1900]
+    write_clip(season / "videos/new.mp4", [0, 0.2])
+    assert "new" in tick() | tick()
+    with open_instance(SeasonFolder(season)) as instance:
+        tags = {"throughball/subject": "new"}
+        instance.add_run(dg.DagsterRun(VIDEO_JOB, status=dg.DagsterRunStatus.CANCELED, tags=tags))
+    assert "new" not in tick()
+
+
+def test_a_typo_in_the_settings_fails_the_sensors_and_the_schedules_ticks(season, tick):
+    (season / "throughball.toml").write_text("[pases]\n")
+    with pytest.raises(UsageError, match="pases: unknown setting"):
+        tick()
+    with pytest.raises(UsageError, match="pases: unknown setting"):
+        list(nightly_requests(LiveSeason(folder=str(season))))
+
+
+def test_a_run_that_waits_for_a_worker_is_not_killed_until_one_has_taken_it(season, monkeypatch):
+    cluster = Settings(cluster={"broker": "redis://127.0.0.1", "database": "postgresql://127.0.0.1"})
+    monkeypatch.setattr(liveness, "START_LIMIT_S", -1)
+    with open_instance(SeasonFolder(season)) as instance:
+        run = instance.add_run(dg.DagsterRun(VIDEO_JOB, status=dg.DagsterRunStatus.STARTING))
+        assert not fail_killed_runs(SeasonFolder(season, settings=cluster), instance, owns_instance=True)
+        liveness.note_taken(season, run.run_id)
+        assert fail_killed_runs(SeasonFolder(season, settings=cluster), instance, owns_instance=True)
 
 
 def test_the_sensor_waits_for_a_copy_to_end_and_fails_without_the_videos(season, tick):
     assert tick() == tick() == {}
     for size in (1, 2, 3):
         (season / "videos/new.mp4").write_bytes(bytes(size))
-        assert tick() == {}
+        assert "new" not in tick()
     assert "frames" in tick()["new"]
     (season / "videos").rename(season / "unmounted")
     with pytest.raises(UsageError, match="no such folder"):
@@ -101,9 +166,10 @@ def test_a_failed_video_waits_for_a_change_or_a_request(season, cli, tick):
     assert states(season, cli)["bad"][0] == "failed"
     assert (cli("run", season, "--retry")[0], run_count(season)) == (1, runs + 1)
     write_clip(season / "videos/bad.mp4", [0])
-    assert list(tick() | tick()) == ["bad"]
+    assert "bad" in tick() | tick()
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_status_says_why_and_a_renamed_video_leaves_no_rows_or_exports(season, cli):
     assert states(season, cli)["007"][0] == states(season, cli)["(report)"][0] == "done"
     (season / "annotations").mkdir()
@@ -141,6 +207,7 @@ def test_the_nightly_schedule_asks_for_a_run_a_video_and_its_last_run_is_red_pas
     }
 
 
+@pytest.mark.usefixtures("without_dagster")
 def test_another_matchs_events_do_not_outdate_a_synced_video(season, play, cli):
     (season / "events").mkdir()
     (season / "throughball.toml").write_text("[videos.007]\nmatch = '1'\nperiods = [{ period = 1, offset_s = -50 }]\n")
