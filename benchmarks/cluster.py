@@ -22,7 +22,7 @@ videos = "{url}/videos"
 output = "{url}/output"
 
 [cluster]
-broker = "$THROUGHBALL_TEST_BROKER"
+broker = "redis://:$THROUGHBALL_TEST_PASSWORD@$THROUGHBALL_TEST_BROKER/0"
 database = "$THROUGHBALL_TEST_DATABASE"
 """
 _VARYING = ["ms_per_patch", "error"]  # a time, and a message with a path

@@ -11,7 +11,7 @@ import dagster as dg
 
 from throughball.assets.names import partition_key
 from throughball.errors import ThroughballError
-from throughball.orchestration.jobs import asset_keys, job_for
+from throughball.orchestration.jobs import asset_keys, job_for, logging_from
 from throughball.orchestration.liveness import fail_killed_runs
 from throughball.season_folder import SeasonFolder
 from throughball.steps.plan import Work
@@ -65,7 +65,7 @@ class ClusterEngine:
         job = whole.get_subset(asset_selection=set(keys)).get_definition()
         run = self.instance.create_run_for_job(
             job,
-            run_config={"loggers": {"console": {"config": {"log_level": "INFO"}}}},
+            run_config=logging_from("INFO"),
             tags=dict(job.get_tags_for_partition_key(partition, keys)) if partition else None,
             asset_selection=frozenset(keys),
             job_code_origin=whole.get_python_origin(),

@@ -11,11 +11,9 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from throughball.assets.materialise import StepFailure
 from throughball.assets.names import partition_key
 from throughball.orchestration.instance import HISTORY_ERRORS, open_instance
-from throughball.orchestration.jobs import LiveSeason, asset_definitions, asset_keys, job_for
+from throughball.orchestration.jobs import LiveSeason, asset_definitions, asset_keys, job_for, logging_from
 from throughball.steps.plan import Work
 from throughball.steps.season_run import own_failures
-
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 @dataclass
@@ -43,7 +41,9 @@ class LocalEngine:
     def execute(self, work: Work) -> list[str]:
         """The run's errors. Bad input fails its own part alone; wrong settings or a lasting fault are raised."""
         try:
-            self._job(work).execute_in_process(_QUIET, self.instance, partition_key=partition_key(work))
+            self._job(work).execute_in_process(
+                logging_from("CRITICAL"), self.instance, partition_key=partition_key(work)
+            )
         except dg.DagsterExecutionInterruptedError as error:
             raise KeyboardInterrupt from error
         except Exception as error:

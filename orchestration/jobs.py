@@ -57,6 +57,11 @@ def asset_keys(work: Work) -> list[dg.AssetKey]:
     return [asset_key(name) for name in work.outputs]
 
 
+def logging_from(level: str) -> dict[str, object]:
+    """The config of a run that prints only messages of this level and above. Its stored log has them all."""
+    return {"loggers": {"console": {"config": {"log_level": level}}}}
+
+
 def asset_definitions(season: LiveSeason) -> dg.Definitions:
     return dg.Definitions(
         assets=all_assets(),

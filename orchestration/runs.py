@@ -1,10 +1,11 @@
 """Work as runs in the season's own Dagster instance, which is opened only if there is any."""
 
+import random
 import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 import dagster as dg
@@ -66,8 +67,7 @@ class DagsterRuns:
 
     def _start(self) -> tuple[dg.DagsterInstance, Engine]:
         season = self.season
-        if threading.current_thread() is threading.main_thread():  # Dagster leaves its own handler behind
-            self.cleanup.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
+        self.cleanup.enter_context(_process_state_kept())
         self.cleanup.enter_context(cluster_environment(season))
         instance = self.cleanup.enter_context(open_instance(season))
         fail_killed_runs(season, instance, owns_instance=True)
@@ -76,3 +76,15 @@ class DagsterRuns:
         self.cleanup.enter_context(history_held_open(season))
         resource = LiveSeason(folder=str(season.root), is_paper_preset=season.preset == "paper", display=self.progress)
         return instance, LocalEngine(resource, instance, season.settings.inference.parallel_runs)
+
+
+@contextmanager
+def _process_state_kept() -> Iterator[None]:
+    """Dagster leaves its own handler for SIGTERM behind, and draws from the caller's random numbers."""
+    handler, randomness = signal.getsignal(signal.SIGTERM), random.getstate()
+    try:
+        yield
+    finally:
+        random.setstate(randomness)
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)

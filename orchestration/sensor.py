@@ -12,7 +12,7 @@ import msgspec
 
 from throughball.assets.names import PREFIX, SCENARIO_PARTITIONS, VIDEO_PARTITIONS, partition_key
 from throughball.features.video.discover import visible_files
-from throughball.orchestration.jobs import EVENTS_JOB, REPORT_JOB, VIDEO_JOB, asset_keys, job_for
+from throughball.orchestration.jobs import EVENTS_JOB, REPORT_JOB, VIDEO_JOB, asset_keys, job_for, logging_from
 from throughball.orchestration.liveness import fail_killed_runs
 from throughball.plumbing.files import signature
 from throughball.season_folder import VERSION, SeasonFolder
@@ -71,7 +71,7 @@ def tick(season: SeasonFolder, context: dg.SensorEvaluationContext, *, owns_inst
         if len(requests) < MOST_RUNS_A_TICK and time.monotonic() - started < _MOST_PLANNING_S:
             requests += _requests(season, instance, cursor, subject, settled[subject])
     partitions = _partition_requests(instance, VIDEO_PARTITIONS, [*season.videos, *plan.unlisted_videos(season)])
-    if not requests and not active and cursor.handled.get(_REPORT) != (stamp := _report_stamp(instance, looks, around)):
+    if not requests and not active and cursor.handled.get(_REPORT) != (stamp := _report_stamp(instance, cursor, looks)):
         requests += _requests(season, instance, cursor, _REPORT, stamp)
         partitions += _partition_requests(instance, SCENARIO_PARTITIONS, list(scenarios(season)))
     else:
@@ -91,10 +91,10 @@ def _short(*inputs: object) -> str:
     return fingerprint(*inputs)[:10]
 
 
-def _report_stamp(instance: dg.DagsterInstance, looks: dict[str, str], around: str) -> str:
-    """It changes with the files, and with any run but the report's own."""
-    others = instance.get_runs_count() - instance.get_runs_count(dg.RunsFilter(job_name=REPORT_JOB))
-    return _short(looks, around, others)
+def _report_stamp(instance: dg.DagsterInstance, cursor: Cursor, looks: dict[str, str]) -> str:
+    """It changes with the files, with what has been handled, and with any run but the report's own."""
+    other_runs = instance.get_runs_count() - instance.get_runs_count(dg.RunsFilter(job_name=REPORT_JOB))
+    return _short(looks, [cursor.handled.get(subject) for subject in looks], other_runs)
 
 
 def _notices(season: SeasonFolder) -> list[str]:
@@ -136,6 +136,7 @@ def _requests(
             job_name=job_for(work),
             partition_key=partition_key(work),
             asset_selection=asset_keys(work),
+            run_config=logging_from("INFO"),
             tags={_SUBJECT: subject},
         )
         for work in works

@@ -3,16 +3,33 @@
 import os
 import shutil
 import subprocess
+import uuid
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 from clips import write_clip
 from servers import THROUGHBALL, kill, running, wait_until
+from upath import UPath
 
 from benchmarks.cluster import busy_worker, differences, in_bucket
+from throughball.tables.store import Store
+from throughball.tables.table import TEXT, Column
+from throughball.tables.video_schemas import VIDEOS
+
+needs_servers = pytest.mark.skipif(
+    "THROUGHBALL_TEST_BROKER" not in os.environ, reason="needs servers: .ci/servers make test"
+)
 
 
-@pytest.mark.skipif("THROUGHBALL_TEST_BROKER" not in os.environ, reason="needs servers: .ci/servers make test")
+@pytest.fixture
+def bucket():
+    path = UPath(f"s3://tables-{uuid.uuid4().hex[:8]}", use_listings_cache=False)
+    path.fs.mkdir(path.path)
+    return path
+
+
+@needs_servers
 def test_two_workers_give_one_machines_tables_though_one_is_killed(finished_season, tmp_path):
     alone = shutil.copytree(finished_season, tmp_path / "alone")
     write_clip(alone / "videos/short & odd.mp4", [0])
@@ -40,3 +57,25 @@ def test_a_worker_needs_the_settings_and_an_error_shows_no_password(season, cli)
     assert status == 2
     assert "cluster.broker" in printed
     assert "secret" not in printed
+
+
+@needs_servers
+def test_a_buckets_refusal_is_not_a_missing_part(bucket):
+    Store(bucket / "output").write(VIDEOS, "a", VIDEOS.build(video="a"), "x")
+    refused = Store(UPath(str(bucket), key="tests", secret="not the secret") / "output")
+    for question in (
+        lambda: refused.fingerprint(VIDEOS, "a"),
+        lambda: refused.keys(VIDEOS),
+        lambda: refused.read(VIDEOS, "a"),
+    ):
+        with pytest.raises(PermissionError, match=bucket.anchor.strip("/")):
+            question()
+
+
+@needs_servers
+def test_an_upgrade_widens_the_parts_in_a_bucket(bucket):
+    wider = replace(VIDEOS, columns=(*VIDEOS.columns, Column("weather", TEXT, "A later release's.")))
+    Store(bucket / "output").write(VIDEOS, "z", VIDEOS.build(video="z"), "x")
+    Store(bucket / "output").write(wider, "b", wider.build(video="b", weather="rain"), "y")
+    rows = pd.read_parquet(str(bucket / "output/videos"))
+    assert rows.weather.fillna("unknown").tolist() == ["rain", "unknown"]

@@ -69,7 +69,7 @@ def tick(season):
 def test_a_real_ui_launches_a_killed_or_interrupted_run_again_and_writes_the_report(match_video, tmp_path):
     (tmp_path / "videos").mkdir()
     shutil.copy(match_video, tmp_path / "videos/new.mp4")
-    folder, port = SeasonFolder(tmp_path), free_port()
+    folder = SeasonFolder(tmp_path)
 
     def process_of_the_run(ui):
         """The one that holds a run's lock. It can't finish, as this test holds the video's."""
@@ -79,11 +79,12 @@ def test_a_real_ui_launches_a_killed_or_interrupted_run_again_and_writes_the_rep
                     return process
         return None
 
-    with folder.lock("new"), running("ui", tmp_path, "--port", port, start_new_session=True) as ui:
+    with folder.lock("new"), running("ui", tmp_path, "--port", free_port(), start_new_session=True) as ui:
         wait_until(lambda: process_of_the_run(ui))
-        os.killpg(ui.pid, signal.SIGINT)
-        ui.wait(120)
-    with running("ui", tmp_path, "--port", port) as ui:
+        os.killpg(ui.pid, signal.SIGINT)  # as Ctrl-C does; Dagster then marks the run failed itself
+        with open_instance(folder) as instance:
+            wait_until(lambda: instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE])))
+    with running("ui", tmp_path, "--port", free_port()) as ui:
         with folder.lock("new"):
             wait_until(lambda: process_of_the_run(ui))
             process_of_the_run(ui).kill()

@@ -47,9 +47,14 @@ def reading(path: Path) -> Iterator[None]:
     except OSError as error:
         if is_missing_or_forbidden(error):
             raise UnreadableError(f"{path}: {error.strerror or 'No such file'}") from error
-        if error.filename is None and str(path) not in str(error):
-            raise OSError(error.errno, error.strerror or str(error), str(path)) from error
-        raise
+        raise named(error, path) from error
+
+
+def named(error: OSError, path: Path) -> OSError:
+    """The same error with the path in its message. A bucket's errors come without one."""
+    if error.filename is not None or str(path) in str(error):
+        return error
+    return OSError(error.errno, error.strerror, str(path)) if error.errno else type(error)(f"{path}: {error}")
 
 
 def is_missing_or_forbidden(error: OSError) -> bool:
@@ -88,7 +93,7 @@ def signature(path: Path) -> list[Any]:
     except OSError as error:
         if is_missing_or_forbidden(error):
             return []
-        raise
+        raise named(error, path) from error
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from filelock import FileLock
 
 from throughball.errors import OutOfDateError, ThroughballError
-from throughball.plumbing.files import bucket_of, move, replace_files, replacing, signature
+from throughball.plumbing.files import bucket_of, move, named, replace_files, replacing, signature
 from throughball.plumbing.notes import forget_note, read_note, write_note
 from throughball.tables.table import REAL, Table
 
@@ -198,12 +198,18 @@ def _names_in(folder: Path) -> list[str]:
         return [path.name for path in folder.iterdir()]
     except FileNotFoundError:
         return []
+    except OSError as error:
+        raise named(error, folder) from error
 
 
 @contextmanager
 def _open(path: Path) -> Iterator[pq.ParquetFile]:
     """The file is opened here, as Arrow would take a bucket's refusal for a missing file."""
-    with path.open("rb") as source:
+    try:
+        source = path.open("rb")
+    except OSError as error:
+        raise named(error, path) from error
+    with source:
         try:
             yield pq.ParquetFile(source, page_checksum_verification=True)
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
