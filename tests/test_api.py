@@ -30,7 +30,7 @@ def test_the_manuals_examples_run_beside_a_users_own_modules_and_change_no_state
     for name in ("models", "features", "assets", "reports", "orchestration"):
         (tmp_path / f"{name}.py").write_text("MINE = True")
     state = """
-import logging, os, random, signal, sys, json, cv2, numpy
+import logging, os, random, signal, sys, json, cv2, numpy, rich.console  # importing rich draws a random number
 def state():
     handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
     randomness = random.getstate(), numpy.random.get_state()[1].tolist(), numpy.geterr()
