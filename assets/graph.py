@@ -52,7 +52,7 @@ def _dependencies(name: str) -> list[dg.AssetDep]:
     """An edge that a longer path implies is left out: the order is the same, and the graph can be read."""
     step = MADE_BY.get(TABLES[name]) if name in TABLES else None
     parents = _parents(name).union(table.name for table in (step.with_pinned_model if step else ()))
-    implied = {further for parent in _parents(name) for further in _ancestors(parent)}
+    implied = {further for parent in parents for further in _ancestors(parent)}
     reads_all_videos = partitions_of(name) is EXPERIMENT_PARTITIONS
     return [
         dg.AssetDep(
@@ -75,7 +75,7 @@ def _parents(name: str) -> frozenset[str]:
         read = ("events",)
     elif name in TABLES:
         step = MADE_BY[TABLES[name]]
-        read = (*step.inputs, *step.after, *step.other_inputs)
+        read = (*step.inputs, *step.after, *step.other_inputs, *step.built_on.get(TABLES[name], ()))
     return frozenset(source.name if isinstance(source, Table) else FILES[source][0] for source in read)
 
 

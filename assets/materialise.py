@@ -31,7 +31,9 @@ def materialise(season: SeasonFolder, work: Work, progress: Progress) -> Iterato
         yield _events(season)
     elif page := PAGES.get(work.outputs[0]):
         yield _page(season, page)
-    elif (kind := MADE_BY[TABLES[work.outputs[0]]].kind) is BallVideo:
+    elif (kind := MADE_BY[TABLES[work.outputs[0]]].kind) in (BallSet, BallVideo) and not season.has_ball_files():
+        yield from (_nothing(name, "The season has no ball folder.") for name in work.outputs)
+    elif kind is BallVideo:
         yield _ball_videos(season, TABLES[work.outputs[0]], progress)
     else:
         part: Part = BallSet(season, progress=progress) if kind is BallSet else kind(season, work.key, progress)
@@ -58,6 +60,10 @@ class StepFailure(dg.Failure):
     def __init__(self, error: ThroughballError) -> None:
         super().__init__(str(error), allow_retries=False)
         self.error = error
+
+
+def _nothing(name: str, note: str) -> Result:
+    return dg.MaterializeResult(asset_key=asset_key(name), metadata={"note": note})
 
 
 def _table(part: Part, table: Table, *, recomputed: bool) -> Result:
@@ -102,7 +108,7 @@ def _ball_videos(season: SeasonFolder, table: Table, progress: Progress) -> Resu
 def _page(season: SeasonFolder, page: PageStep) -> Result:
     """A page's plots and tables are in the UI too."""
     if page.sources(season) is None:
-        return dg.MaterializeResult(asset_key=asset_key(page.name), metadata={"note": "There is nothing to show yet."})
+        return _nothing(page.name, "There is nothing to show yet.")
     made = page.write(season)
     shown = {grid.title: grid.markdown() for grid in made.grids}
     shown |= {name: markdown_image(image) for name, image in made.images.items()}

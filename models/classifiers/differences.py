@@ -25,7 +25,7 @@ def differences(settings: Settings, architecture: Architecture, *, synced_labels
         f"An epoch takes at most {training.windows_per_epoch} windows.": training.windows_per_epoch is not None,
         f"{training.epochs} epochs, not 11.": training.epochs != 11,
         f"{architecture.title}'s hidden size, window or rate is not Table 1's.": is_tuned,
-        "Some training labels are synced from events, not annotated.": synced_labels,
+        "Some training labels are synced from events or accepted in review, not annotated.": synced_labels,
         "The trajectory models are not in the paper.": architecture.family == "trajectory",
     }
     return _ALWAYS + [text for text, applies in found.items() if applies]

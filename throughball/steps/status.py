@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from throughball.errors import InputError
 from throughball.features.quality import Quality
@@ -12,20 +12,22 @@ from throughball.steps import events, plan
 from throughball.steps.ball_parts import BallSet, BallVideo
 from throughball.steps.catalogue import MADE_BY, tables_of
 from throughball.steps.decoding import decode
-from throughball.steps.experiment import experiments
+from throughball.steps.experiment import Experiment, experiments
 from throughball.steps.pages import BALL_REPORT, REPORT
 from throughball.steps.part import Part
 from throughball.steps.scenarios import problem_with, scenarios
 from throughball.steps.season_run import unused_input
+from throughball.steps.step import Step
 from throughball.steps.update import was_replaced
 from throughball.steps.video import Video
 from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.model_schemas import TRAINING
 from throughball.tables.table import Table
 from throughball.tables.video_schemas import VIDEOS
 
 State = Literal["done", "out_of_date", "failed", "removed"]
-# For steps that have not been timed in this season. Decoding is measured on two cores without VNNI.
-_DECODE_CORE_S_PER_VIDEO_S, _OTHER_VIDEO_STEP_S, _MODEL_STEP_S = 0.45, 0.3, 20.0
+# For steps that have not been timed in this season, from two cores without VNNI.
+_DECODE_CORE_S_PER_VIDEO_S, _TRAINING_S_PER_VIDEO_S, _BALL_STEP_S, _OTHER_STEP_S = 0.45, 0.02, 30.0, 0.3
 
 
 @dataclass(frozen=True)
@@ -116,17 +118,21 @@ def _seconds(part: Part, stale: Iterable[Table]) -> float | None:
     total = 0.0
     for step in {MADE_BY[table] for table in stale}:
         timed = [float(seconds) for table in step.outputs if (seconds := part.footer(table).get("seconds"))]
-        if timed:
-            total += max(timed)
-        elif not isinstance(part, Video):
-            total += _MODEL_STEP_S
-        elif step is not decode:
-            total += _OTHER_VIDEO_STEP_S
-        elif part.has(FRAMES):
-            total += part.duration_s() * _DECODE_CORE_S_PER_VIDEO_S / part.season.settings.inference.cores
-        else:
+        if (seconds_of_step := max(timed) if timed else _usual_seconds(part, step)) is None:
             return None
+        total += seconds_of_step
     return round(total, 1)
+
+
+def _usual_seconds(part: Part, step: Step[Any]) -> float | None:
+    season = part.season
+    if isinstance(part, Video) and step is decode:
+        core_s = part.duration_s() * _DECODE_CORE_S_PER_VIDEO_S if part.has(FRAMES) else None
+        return core_s and core_s / season.settings.inference.cores
+    if isinstance(part, Experiment) and TRAINING in step.outputs and part.architecture.rate:
+        videos = (Video(season, key) for key in scenarios(season)[part.scenario].train)
+        return sum(video.duration_s() for video in videos if video.has(FRAMES)) * _TRAINING_S_PER_VIDEO_S
+    return _BALL_STEP_S if isinstance(part, BallSet | BallVideo) else _OTHER_STEP_S
 
 
 def _season_entries(season: SeasonFolder, *, videos_are_done: bool) -> list[Entry]:

@@ -36,6 +36,8 @@ class Step(Generic[P]):
     """All else that its numbers depend on: settings, and the hashes of files and of other parts."""
     sources_by_output: Mapping[Table, Callable[[P], object]] = field(default_factory=dict)
     """What only one of the outputs depends on."""
+    built_on: Mapping[Table, tuple[Table, ...]] = field(default_factory=dict)
+    """For the graph: the outputs that another of its outputs is made from."""
     with_pinned_model: tuple[Table, ...] = ()
     """Further inputs, read only when the settings pin a model."""
     after: tuple[Table, ...] = ()

@@ -83,7 +83,9 @@ def training(experiment: Experiment) -> pa.Table:
         if twin.stored_fingerprint(TRAINING) == stamp and _has_its_models(twin):
             return TRAINING.from_frame(twin.read_frame(TRAINING).assign(**experiment.columns))
     settings, trains = season.settings.training, architecture.rate is not None
-    synced = any("synced" in video.read(LABELS)["source"].unique().to_pylist() for video in experiment.videos("train"))
+    sources = {
+        name for video in experiment.videos("train") for name in video.read(LABELS)["source"].unique().to_pylist()
+    }
     with _corpus(experiment) as corpus:
         for seed in dict.fromkeys(settings.seeds):
             outcome = _fit(experiment, architecture, corpus, seed)
@@ -102,7 +104,9 @@ def training(experiment: Experiment) -> pa.Table:
                 rate=architecture.rate,
                 batch_size=settings.batch_size if trains else None,
                 stride=settings.stride if trains else None,
-                differences="\n".join(differences(season.settings, architecture, synced_labels=synced)),
+                differences="\n".join(
+                    differences(season.settings, architecture, synced_labels=bool(sources & {"synced", "accepted"}))
+                ),
             )
             parts.append(rows)
     return pa.concat_tables(parts)
