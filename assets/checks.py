@@ -27,6 +27,8 @@ from throughball.tables.video_schemas import VIDEOS
 MIN_SHARE_MATCHED = 0.5
 MAX_MEDIAN_RESIDUAL_S = 0.6
 PASS_SHARE_RANGE = (0.1, 0.7)
+MIN_PLACED_SHARE = 0.7
+MAX_PROVIDER_GAP_M = 10.0  # a provider's places are clicked from video, and are a few metres off themselves
 Judgement = tuple[bool, dict[str, Any]]
 _NOTHING: Judgement = True, {"note": "There is nothing to check."}
 
@@ -144,6 +146,19 @@ def _readable(video: Video) -> Judgement:
     return quality.name == "ok", shown | {"note": quality.warning}
 
 
+def _placed(video: Video) -> Judgement:
+    if (share := video.read(VIDEOS)["placed_share"][0].as_py()) is None:
+        return _NOTHING
+    advice = f"Check the pitch's size in the settings, or add landmarks in {video.key}.landmarks.csv."
+    return share >= MIN_PLACED_SHARE, {"share": round(share, 3), "note": advice if share < MIN_PLACED_SHARE else ""}
+
+
+def _places_agree(video: Video) -> Judgement:
+    if (gap_m := video.read(VIDEOS)["provider_gap_m"][0].as_py()) is None:
+        return _NOTHING
+    return gap_m <= MAX_PROVIDER_GAP_M, {"median_gap_m": round(gap_m, 1)}
+
+
 def _files_readable(whole: Video) -> Judgement:
     problems, remarks = events.problems(whole.season), events.remarks(whole.season)
     return not problems, {"problems": dg.MetadataValue.json(problems), "remarks": dg.MetadataValue.json(remarks)}
@@ -152,6 +167,13 @@ def _files_readable(whole: Video) -> Judgement:
 CHECKS = (
     Check(EVENTS, "files_readable", "Every event file was read. The others are used regardless.", _files_readable),
     Check(VIDEOS, "readable", "Enough of it is a wide view, and the ball is seen in enough of that.", _readable),
+    Check(VIDEOS, "placed", f"At least {MIN_PLACED_SHARE:.0%} of live play has a place on the pitch.", _placed),
+    Check(
+        VIDEOS,
+        "places_agree",
+        f"Half of the synced passes start within {MAX_PROVIDER_GAP_M:g} m of the provider's place.",
+        _places_agree,
+    ),
     Check(PERIODS, "synced", "If the season has events, the video's match was found.", _synced),
     Check(
         ALIGNMENT, "share_matched", f"At least {MIN_SHARE_MATCHED:.0%} of the pass events have a pass.", _share_matched

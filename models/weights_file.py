@@ -27,6 +27,7 @@ MAX_FILE_MB = 1000
 MAX_DESCRIPTION_CHARACTERS = 10**6
 BUNDLED = Path(__file__).parent / "weights"
 DETECTOR = BUNDLED / "detector.safetensors"
+PITCH = BUNDLED / "pitch.safetensors"
 TRAJECTORY = BUNDLED / "trajectory.safetensors"
 RESNET18_RANGES = BUNDLED / "resnet18_ranges.safetensors"
 RESNET18_SHA256 = "694f673df6520a3158624e8a89af086f59923ee4cd7436fe5bc3bc71d295ad81"

@@ -177,6 +177,7 @@ def test_an_annotation_redoes_only_the_labels_and_is_never_changed(season, cli):
     sheet.write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
     assert redone(season, cli) == {
         "periods",
+        "attack_directions",
         "alignment",
         "labels",
         "passes",

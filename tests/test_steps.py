@@ -80,7 +80,8 @@ def test_checks_run_alone_and_a_video_without_events_has_a_plot(finished_season,
     job = dg.Definitions.merge(definitions, dg.Definitions(jobs=[only_checks])).resolve_job_def("checks")
     with open_instance(SeasonFolder(season)) as instance:
         instance.add_dynamic_partitions("throughball_videos", ["new"])
-        done, new, overall = job.execute_in_process(instance=instance).get_asset_check_evaluations()
+        results = job.execute_in_process(instance=instance).get_asset_check_evaluations()
+    done, new, overall = (result for result in results if result.check_name == "readable")
     assert (done.partition, new.partition, overall.metadata["failed"].value) == ("007", "new", ["new"])
     assert done.passed
     assert "data:image/png" in done.metadata["plot"].value

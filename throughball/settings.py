@@ -117,6 +117,12 @@ class PassSettings(Section):
     model: str | None = Field(default=None, pattern=r"^\w+-[0-9a-f]{8}$")
 
 
+class PitchSettings(Section):
+    # The Laws allow 90 to 120 by 45 to 90 m. Youth pitches with full-size penalty areas are a little shorter.
+    length_m: float = Field(default=105, ge=70, le=130)
+    width_m: float = Field(default=68, ge=42, le=100)
+
+
 class HyperParameters(Section):
     hidden: int | None = Field(default=None, ge=2, le=4096, multiple_of=2)
     window: int | None = Field(default=None, ge=2, le=1000)
@@ -192,6 +198,7 @@ class VideoFacts(Section):
     periods: tuple[PeriodFacts, ...] = ()
     in_play_s: tuple[tuple[float, float], ...] = ()
     kits: dict[str, str] = {}
+    pitch: PitchSettings | None = None
 
     @model_validator(mode="after")
     def _periods_need_a_match(self) -> Self:
@@ -214,6 +221,7 @@ class Settings(Section):
     embeddings: EmbeddingSettings = EmbeddingSettings()
     inference: Inference = Inference()
     passes: PassSettings = PassSettings()
+    pitch: PitchSettings = PitchSettings()
     videos: dict[Key, VideoFacts] = {}
     providers: tuple[ProviderFiles, ...] = ()
     training: Training = Training()

@@ -44,7 +44,14 @@ def result_rows(
         ],
         is_result=stands if restarts else stands & ~(rows.is_restart.eq(True) & (rows.kind == "pass")),
     )
-    for kit, (team_id, team) in _teams_by_kit(findings, kicks, context, facts).items():
+    teams = _teams_by_kit(findings, kicks, context, facts)
+    # The provider's team is surer than one kick's kit, so its usual kit decides which way the kick's team attacks.
+    usual_kits = {team_id: kit for kit, (team_id, _) in teams.items() if team_id}
+    rows["team_kit"] = [
+        kit if kit in teams and teams[kit][0] == team_id else usual_kits.get(team_id, kit)
+        for kit, team_id in zip(rows.kit, rows.team_id, strict=True)
+    ]
+    for kit, (team_id, team) in teams.items():
         rows.loc[(rows.kit == kit) & rows.team_id.isna(), ["team_id", "team"]] = team_id, team
     return rows
 

@@ -19,7 +19,14 @@ from throughball.plumbing.sheet_file import SHEET_ENDINGS, is_sheet
 
 PATCH_REVIEW_FILE = "patches.review.csv"
 _SOCCERNET_ENDING = "/labels-ball.json"
-_ENDINGS = ((ENDING,), SHEET_ENDINGS, tuple(f"_pass{ending}" for ending in SHEET_ENDINGS), (_SOCCERNET_ENDING,))
+_LANDMARK_ENDINGS = tuple(f".landmarks{ending}" for ending in SHEET_ENDINGS)
+_ENDINGS = (
+    (ENDING,),
+    SHEET_ENDINGS,
+    tuple(f"_pass{ending}" for ending in SHEET_ENDINGS),
+    (_SOCCERNET_ENDING,),
+    _LANDMARK_ENDINGS,
+)
 """What follows the key in each kind of file, the strongest kind first."""
 _SOCCERNET_VIDEO = re.compile(r"(.*)__(?:([12])_)?\d+p")
 _OTHER_SPREADSHEETS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
@@ -42,7 +49,7 @@ def find_annotations(folder: Path, keys: Iterable[str]) -> tuple[dict[str, list[
         strength, owners = _owners(name, by_name, by_game)
         if not owners and path.name.lower() not in _SYSTEM_FILES:
             unused[path] = _advice(name, by_name if len(unused) < _MOST_SUGGESTIONS else {})
-        elif owners and path.suffix.lower() == ".txt" and not has_header(path):
+        elif owners and path.suffix.lower() == ".txt" and not is_landmarks_file(path) and not has_header(path):
             unused[path] = f"It has no {HEADER}. Add one if it lists passes, or else move it elsewhere."
         else:
             for key in owners:
@@ -56,6 +63,11 @@ def find_annotations(folder: Path, keys: Iterable[str]) -> tuple[dict[str, list[
             else:
                 unused[path] = f"{first.name} is read in its place. Keep only the one that is up to date."
     return dict(found), dict(sorted(unused.items()))
+
+
+def is_landmarks_file(path: Path) -> bool:
+    """Whether one of a video's files holds points of the pitch, and no passes."""
+    return path.name.lower().endswith(_LANDMARK_ENDINGS)
 
 
 def read_annotations(

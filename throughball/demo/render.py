@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throughball.demo.match import TEAMS
+from throughball.features.pitch.markings import GOAL_HALF_WIDTH_M, GOAL_HEIGHT_M, PENALTY_SPOT_M, Pitch
 from throughball.features.video import encode
 from throughball.simulation.play import HALF_LENGTH_M, HALF_WIDTH_M, Play
 from throughball.simulation.virtual_camera import PICTURE, PLAYER_HEIGHT_M, VirtualCamera
@@ -20,6 +21,7 @@ SIZE = (int(PICTURE.real), int(PICTURE.imag))
 _TEXELS_PER_M = 12
 _GROUND_M = 100 + 85j  # half the drawn ground's length and width
 _SKIN: Colour = (190, 140, 110)
+_PAINT: Colour = (215, 225, 210)
 _SUBPIXEL_BITS = 4
 
 
@@ -32,11 +34,15 @@ class Stadium:
     player_px: float = 54
 
 
+def camera_of(play: Play, stadium: Stadium) -> VirtualCamera:
+    """The camera through which `render` shows the play."""
+    place = -1j * (HALF_WIDTH_M + stadium.camera_back_m)
+    return VirtualCamera.following(play, place, stadium.camera_height_m, stadium.player_px, steadiness_s=1.0)
+
+
 def render(play: Play, stadium: Stadium) -> Iterator[Picture]:
     """RGB pictures, one for each of the play's times."""
-    place = -1j * (HALF_WIDTH_M + stadium.camera_back_m)
-    camera = VirtualCamera.following(play, place, stadium.camera_height_m, stadium.player_px, steadiness_s=1.0)
-    ground = _ground(stadium)
+    camera, ground = camera_of(play, stadium), _ground(stadium)
     from_texels = np.array(
         [[1 / _TEXELS_PER_M, 0, -_GROUND_M.real], [0, 1 / _TEXELS_PER_M, -_GROUND_M.imag], [0, 0, 1]]
     )
@@ -48,6 +54,7 @@ def render(play: Play, stadium: Stadium) -> Iterator[Picture]:
     run_m = np.cumsum(np.abs(np.diff(play.players, axis=0, prepend=play.players[:1])), axis=0)
     for t, matrix in enumerate(camera.matrices()):
         picture = cv2.warpPerspective(ground, matrix[:, [0, 1, 3]] @ from_texels, SIZE, borderValue=(40, 40, 45))
+        _draw_goals(picture, matrix)
         for i in np.argsort(feet[t].imag):
             if abs(feet[t, i] - PICTURE / 2) < abs(PICTURE):
                 draw_player(
@@ -83,13 +90,23 @@ def _ground(stadium: Stadium) -> Picture:
     wear = cv2.resize(rng.normal(1, 0.022, (90, 130)), (right - left, bottom - top), interpolation=cv2.INTER_CUBIC)
     stripes = 1 + 0.06 * np.sign(np.sin(np.arange(right - left) / _TEXELS_PER_M * np.pi / 5.25))
     ground[top:bottom, left:right] = np.clip((wear * stripes)[..., None] * stadium.grass, 0, 255)
-    white = (215, 225, 210)
-    for side in (-1, 1):
-        for depth, half_width in ((HALF_LENGTH_M, HALF_WIDTH_M), (16.5, 20.16), (5.5, 9.16)):
-            far, near = side * HALF_LENGTH_M + 1j * half_width, side * (HALF_LENGTH_M - depth) - 1j * half_width
-            cv2.rectangle(ground, texel(far), texel(near), white, 2)
-    cv2.circle(ground, texel(0), round(9.15 * _TEXELS_PER_M), white, 2, cv2.LINE_AA)
+    for chain in Pitch().outlines(step_m=0.25):
+        texels = (chain + np.array([_GROUND_M.real, _GROUND_M.imag])) * _TEXELS_PER_M * 2**_SUBPIXEL_BITS
+        cv2.polylines(ground, [np.rint(texels).astype(np.int32)], False, _PAINT, 2, cv2.LINE_AA, _SUBPIXEL_BITS)
+    for x_m in (0, HALF_LENGTH_M - PENALTY_SPOT_M, PENALTY_SPOT_M - HALF_LENGTH_M):
+        cv2.circle(ground, texel(x_m), 1, _PAINT, cv2.FILLED)
     return ground
+
+
+def _draw_goals(picture: Picture, projection: NDArray[np.float64]) -> None:
+    """Each goal's posts and bar."""
+    corners = [(-GOAL_HALF_WIDTH_M, 0), (-GOAL_HALF_WIDTH_M, GOAL_HEIGHT_M)]
+    corners += [(-y_m, height_m) for y_m, height_m in reversed(corners)]
+    for x_m in (-HALF_LENGTH_M, HALF_LENGTH_M):
+        x, y, depth = projection @ np.array([(x_m, y_m, height_m, 1) for y_m, height_m in corners]).T
+        if (depth > 1).all():
+            frame = np.array([_fixed_point(pixel) for pixel in (x + 1j * y) / depth], np.int32)
+            cv2.polylines(picture, [frame], False, (235, 235, 235), 2, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def draw_player(picture: Picture, feet: complex, height: float, phase: float, kit: Colour) -> None:

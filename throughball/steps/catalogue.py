@@ -5,13 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from throughball.season_folder import SeasonFolder
-from throughball.steps import ball, decoding, evaluation, exports, labelling, results, summary, tracking, training
+from throughball.steps import (
+    ball,
+    decoding,
+    evaluation,
+    exports,
+    labelling,
+    pitch,
+    results,
+    summary,
+    tracking,
+    training,
+)
 from throughball.steps.part import Part
 from throughball.steps.step import Step
 from throughball.tables.event_schemas import EVENTS
 from throughball.tables.table import Table
 
-_PER_VIDEO = (decoding.decode, *tracking.STEPS, *labelling.STEPS, *results.STEPS, *exports.STEPS)
+_PER_VIDEO = (decoding.decode, *tracking.STEPS, *labelling.STEPS, *pitch.STEPS, *results.STEPS, *exports.STEPS)
 
 STEPS: tuple[Step[Any], ...] = (
     *_PER_VIDEO,

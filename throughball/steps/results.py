@@ -14,6 +14,7 @@ from throughball.tables.event_schemas import EVENTS
 from throughball.tables.frame_schemas import DETECTIONS, EMBEDDINGS, FRAMES
 from throughball.tables.label_schemas import ALIGNMENT, DISAGREEMENTS, PERIODS
 from throughball.tables.pass_schemas import BASE_PASSES, BASE_SHOTS, PASSES, PINNED_PASSES, SHOTS
+from throughball.tables.pitch_schemas import ATTACK_DIRECTIONS, CAMERAS
 from throughball.tables.track_schemas import BALL_TRACK, BASE_SCORES, KITS, OBJECT_POSITIONS
 
 
@@ -47,7 +48,7 @@ def pinned_passes(video: Video) -> pa.Table:
     PASSES,
     SHOTS,
     version=2,
-    inputs=(*CONTEXT_TABLES, BASE_PASSES, BASE_SHOTS, PERIODS),
+    inputs=(*CONTEXT_TABLES, BASE_PASSES, BASE_SHOTS, PERIODS, CAMERAS, ATTACK_DIRECTIONS),
     with_pinned_model=(PINNED_PASSES,),
     other_inputs=(EVENTS, "annotations"),
     sources=lambda video: (annotations_and_events(video), video.season.settings.passes.restarts, video.facts()),
@@ -55,11 +56,13 @@ def pinned_passes(video: Video) -> pa.Table:
 def passes_and_shots(video: Video) -> Tables:
     from throughball.features.labels.alignment import align
     from throughball.features.labels.corrections import passes_table, result_rows, shots_table
+    from throughball.features.pitch.kick_places import with_places
 
     settings = video.season.settings.passes
     found = findings(video, PINNED_PASSES if settings.model else BASE_PASSES)
     kicks = align(found, video.annotations())
     rows = result_rows(found, kicks, kick_context(video), video.facts(), restarts=settings.restarts)
+    rows = with_places(rows, video.read(CAMERAS), video.read(BALL_TRACK), video.read(ATTACK_DIRECTIONS))
     return {PASSES: passes_table(rows), SHOTS: shots_table(rows)}
 
 

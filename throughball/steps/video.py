@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 import pyarrow as pa
 
 from throughball.features.labels.annotations import Annotations
-from throughball.features.labels.files import read_annotations
+from throughball.features.labels.files import is_landmarks_file, read_annotations
 from throughball.plumbing.files import signature
 from throughball.season_folder import VERSION
 from throughball.settings import VideoFacts
@@ -48,7 +48,11 @@ class Video(Part):
         return read_annotations(self.key, files, self.duration_s(), self.content_hash(), player_offset_s=offset_s)
 
     def annotation_files(self) -> list[Path]:
-        return self.season.annotation_files(self.key)
+        """The files that say where its passes and shots are."""
+        return [path for path in self.season.annotation_files(self.key) if not is_landmarks_file(path)]
+
+    def landmarks_file(self) -> Path | None:
+        return next(filter(is_landmarks_file, self.season.annotation_files(self.key)), None)
 
     def annotation_hashes(self) -> list[tuple[str, str]]:
         return [(path.name, self.season.hash_of(path)) for path in self.annotation_files()]
@@ -58,7 +62,7 @@ class Video(Part):
 
     def file_signatures(self) -> list[object]:
         """The sizes and times of its own file and of its annotation files."""
-        files = (*self.season.videos.get(self.key, ()), *self.annotation_files())
+        files = (*self.season.videos.get(self.key, ()), *self.season.annotation_files(self.key))
         return [(path.name, signature(path)) for path in files]
 
     def has_failed(self) -> bool:

@@ -25,6 +25,13 @@ PASS_PLACES = tuple(
     }.items()
     for axis in "xy"
 )
+PITCH_PLACES = (
+    Column("start_x_m", REAL, "Where it is kicked, in metres from the centre spot toward the right goal."),
+    Column("start_y_m", REAL, "The same, toward the far touchline."),
+    Column("end_x_m", REAL, "Where it ends: x. For a ball in the air, the place below it."),
+    Column("end_y_m", REAL, "The same: y."),
+    Column("attacks_right", FLAG, "The kicker's team attacks the goal at positive x."),
+)
 RESULT = (
     Column("source", TEXT, "`annotated` if a person marked or accepted it, otherwise `detected`."),
     Column("review_status", TEXT, "`unreviewed`; `confirmed` (annotated and detected); `added` (annotated only)."),
@@ -40,5 +47,5 @@ RESULT = (
 BASE_PASSES = Table("base_passes", "A pass found by the bundled model.", PASS_CORE)
 PINNED_PASSES = Table("pinned_passes", "A pass found by the model in `passes.model`, if one is pinned.", PASS_CORE)
 BASE_SHOTS = Table("base_shots", "A shot found by the bundled model.", SHOT_CORE)
-PASSES = Table("passes", "A pass: the result.", (*PASS_CORE, *RESULT, *PROVIDER_FACTS, *PASS_PLACES))
-SHOTS = Table("shots", "A shot.", (*SHOT_CORE, *RESULT, *PROVIDER_FACTS[:4], *PASS_PLACES[:4]))
+PASSES = Table("passes", "A pass: the result.", (*PASS_CORE, *RESULT, *PROVIDER_FACTS, *PASS_PLACES, *PITCH_PLACES))
+SHOTS = Table("shots", "A shot.", (*SHOT_CORE, *RESULT, *PROVIDER_FACTS[:4], *PASS_PLACES[:4], *PITCH_PLACES))

@@ -22,6 +22,8 @@ VIDEOS = Table(
         Column("shots", COUNT, "Its rows in `shots`, likewise."),
         Column("wide_share", REAL, "The share of frames with a wide view of the pitch."),
         Column("ball_seen_share", REAL, "The share of those in which the ball was seen."),
+        Column("placed_share", REAL, "The share of live play, the wide frames outside replays, that has a camera."),
+        Column("provider_gap_m", REAL, "The median distance between our start of a synced pass and the provider's."),
         Column(
             "quality",
             TEXT,
