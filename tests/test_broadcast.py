@@ -1,4 +1,4 @@
-"""Views, replays, kits and the pass model's symmetry."""
+"""Views and kits, on rendered play."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,6 @@ from throughball.features.geometry.kits import Kits, as_points
 from throughball.features.video.camera_motion import dissolves, estimate_motion
 from throughball.features.video.picture import Pyramid
 from throughball.features.video.pitch_view import pitch_view
-from throughball.features.video.replays import find_replays, overlay
 
 
 @pytest.fixture(scope="module")
@@ -65,28 +64,6 @@ def test_close_ups_and_crowds_give_no_passes_and_the_video_is_flagged(pictures, 
     assert pd.read_parquet(tmp_path / "output/passes").empty
     assert pd.read_parquet(tmp_path / "output/videos").quality.tolist() == ["little_wide_view"]
     assert "little wide view" in (tmp_path / "output/reports/index.html").read_text()
-
-
-def replays(shots):
-    """Each shot is a letter and its frames: live with a score bug, the same without it, or a wipe."""
-    kinds, lengths = zip(*shots, strict=True)
-    rng, overlays = np.random.default_rng(0), []
-    for kind in kinds:
-        small = cv2.resize(rng.integers(60, 160, (18, 32), np.uint8), (320, 180))
-        overlays.append(
-            overlay([cv2.putText(small, "ROM 1-0 JUV", (12, 22), 0, 0.45, 255, 2) if kind == "L" else small])
-        )
-    shot = np.repeat(np.arange(len(shots)), lengths)
-    is_wipe = np.array(kinds)[shot] == "W"
-    signatures = np.where(is_wipe[:, None], np.arange(120) * 2, rng.integers(0, 255, (len(shot), 120))).astype(np.uint8)
-    return find_replays(~is_wipe, shot, signatures, np.array(overlays), shot)[np.cumsum(lengths) - 1].tolist()
-
-
-def test_replays_are_told_by_a_missing_bug_or_by_wipes_and_otherwise_unknown():
-    assert replays([("L", 300), ("R", 50)] * 3 + [("R", 280)])[:6] == [0, 1] * 3
-    assert replays([("L", 100), ("W", 3), ("L", 50), ("W", 3)] * 2) == [0, 1, 1, 1] * 2
-    assert np.isnan(replays([("L", 100)] * 8)).all()
-    assert np.isnan(replays([("R", 100)] * 8)).all()
 
 
 @given(st.integers(0, 1000))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,19 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from throughball.features.geometry.camera import STILL, Motion
-from throughball.features.spans import runs_of
 from throughball.features.video.camera_motion import dissolves
 from throughball.features.video.decode import Decoder
-from throughball.features.video.picture import FPS, working_size
-from throughball.features.video.pitch_view import VIEWS, PitchView
-from throughball.features.video.replays import find_replays, overlay
+from throughball.features.video.picture import FPS, Pyramid, working_size
+from throughball.features.video.pitch_view import PitchView
+from throughball.features.video.replays import find_replays
+from throughball.features.video.score_bug import Screens, screen_details
+from throughball.features.video.views import TRANSITION, VIEWS, WIDE, Sightings, palette, views_and_cuts
+from throughball.features.video.wipes import signature
 from throughball.tables.frame_schemas import FRAMES
 
 Arrays = dict[str, NDArray[Any]]
 """Named arrays that join end to end, along their first axis."""
-_WIDE, _TRANSITION = VIEWS.index("wide"), VIEWS.index("transition")
-_FLICKER_FRAMES = 4
+_KEPT_OF_A_VIEW = ("grass_top", "grass_rgb", "is_green", "figures", "may_show_play")
 
 
 @dataclass(frozen=True)
@@ -31,26 +31,31 @@ class FrameSummary:
     picture_s: float
     thumbnail: NDArray[np.uint8]
     signature: NDArray[np.uint8]
+    palette: NDArray[np.float16]
     motion: Motion | None
-    """None at a cut."""
+    """None where the camera can't be followed from the frame before."""
     view: PitchView
+
+    @classmethod
+    def of(cls, picture_s: float, pyramid: Pyramid, motion: Motion | None, view: PitchView) -> "FrameSummary":
+        return cls(picture_s, pyramid.grey, signature(pyramid.eighth), palette(pyramid.eighth), motion, view)
 
 
 def summary_arrays(summaries: Sequence[FrameSummary]) -> Arrays:
-    """Some frames in a row as plain arrays, without their thumbnails."""
+    """Return some frames in a row as plain arrays, without their thumbnails."""
     thumbnails, motions = [frame.thumbnail for frame in summaries], [frame.motion for frame in summaries]
-    view = np.where(dissolves(thumbnails, motions), _TRANSITION, [VIEWS.index(frame.view.name) for frame in summaries])
-    is_cut = np.array([motion is None for motion in motions])
-    edges = np.unique([0, *np.flatnonzero(is_cut), *runs_of(view == _TRANSITION).ravel(), len(summaries)])
+    views = [frame.view for frame in summaries]
+    view = np.where(dissolves(thumbnails, motions), TRANSITION, [VIEWS.index(own.name) for own in views])
+    is_lost = np.array([motion is None for motion in motions])
     return {
         "picture_s": np.array([frame.picture_s for frame in summaries]),
         "motion": np.array([motion or STILL for motion in motions]),
-        "is_cut": is_cut,
+        "is_lost": is_lost,
         "view": view,
-        "grass_top": np.array([frame.view.grass_top for frame in summaries]),
+        **{name: np.array([getattr(own, name) for own in views]) for name in _KEPT_OF_A_VIEW},
+        "palette": np.array([frame.palette for frame in summaries]),
         "signature": np.array([frame.signature for frame in summaries]),
-        "overlay": np.array([overlay(thumbnails[start:stop]) for start, stop in pairwise(edges)]),
-        "overlay_frames": np.diff(edges),
+        **screen_details(thumbnails, is_lost | np.r_[False, np.diff(view == TRANSITION)]),
     }
 
 
@@ -59,17 +64,16 @@ def joined(pieces: Sequence[Arrays]) -> Arrays:
 
 
 def frames_table(key: str, found: Arrays, decoder: Decoder, *, wide_only: bool) -> pa.Table:
-    """`frames`, from a whole video's `summary_arrays` and the decoder that has read it to its end."""
-    is_cut, view, (scale, shift) = found["is_cut"], found["view"], found["motion"].T
-    frame, to_display = np.arange(len(view)), np.divide(decoder.size, working_size(*decoder.size))
-    for start, stop in runs_of((view != _WIDE) & (view != _TRANSITION)):  # someone passing the lens is no new view
-        if not wide_only or (stop - start <= _FLICKER_FRAMES and start and not is_cut[start : stop + 1].any()):
-            view[start:stop] = _WIDE
-    starts_camera_shot = is_cut | np.r_[False, np.diff(view == _WIDE)]
-    camera_shot = np.cumsum(starts_camera_shot)
-    overlay_of = np.repeat(np.arange(len(found["overlay"])), found["overlay_frames"])
-    replay = find_replays(view == _WIDE, camera_shot, found["signature"], found["overlay"], overlay_of)
-    scale, shift = np.where(starts_camera_shot, 1, scale), np.where(starts_camera_shot, 0, shift)
+    """Return `frames`, from a whole video's `summary_arrays` and the decoder that has read it to its end."""
+    working = working_size(*decoder.size)
+    sightings = Sightings(*(found[name] for name in Sightings._fields))
+    view, starts_camera_shot = views_and_cuts(sightings, wide_only=wide_only)
+    frame, camera_shot = np.arange(len(view)), np.cumsum(starts_camera_shot)
+    scale, shift = np.where(starts_camera_shot[:, None], STILL, found["motion"]).T
+    pan = (shift + (scale - 1) * complex(*working) / 2).real / working[0]
+    screens = Screens(found["screen_detail"], found["screen_frames"], pan)
+    replay = find_replays(view == WIDE, camera_shot, screens, found["signature"])
+    to_display = np.divide(decoder.size, working)
     return FRAMES.build(
         video=key,
         frame=frame,

@@ -20,7 +20,6 @@ from throughball.features.video.decode import Decoder, Sample
 from throughball.features.video.frames import Arrays, FrameSummary, frames_table, joined, summary_arrays
 from throughball.features.video.picture import FPS, Pyramid
 from throughball.features.video.pitch_view import PitchView, pitch_view
-from throughball.features.video.replays import signature
 from throughball.plumbing.files import replacing
 from throughball.plumbing.progress import Progress
 
@@ -105,7 +104,7 @@ def _analyse(
 ) -> _Found:
     view, motion = pitch_view(pyramid.eighth), STILL if before is None else estimate_motion(before, pyramid.grey)
     frame = Frame(sample.frame, sample.pixels, pyramid, view, motion)
-    summary = FrameSummary(sample.picture_s, pyramid.grey, signature(pyramid.eighth), motion, view)
+    summary = FrameSummary.of(sample.picture_s, pyramid, motion, view)
     return summary, {name: analyser(frame) for name, analyser in analysers.items()}
 
 

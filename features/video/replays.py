@@ -1,84 +1,75 @@
-"""Replays, told by a missing score bug or by the logo wipes around them."""
+"""Which frames are replays.
 
-from collections.abc import Sequence
+A marked frame drops out of every total, so no single sign is enough. A replay has to stand where a director puts
+one: in a break in the live play, reached through a close-up, a dissolve or a wipe, and soon over.
+"""
+
 from itertools import pairwise
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from throughball.features.spans import runs_of
 from throughball.features.video.picture import FPS
+from throughball.features.video.score_bug import BugSigns, Screens
+from throughball.features.video.wipes import find_wipes
 
-LONGEST_S = 45
-_LEAST_SHOTS = 6
-_WIPE_FRAMES = 8
-_LEAST_WIPES = 4
-_MOST_WIPE_FRAMES = 4000
 Flags = NDArray[np.bool_]
 
-
-def overlay(thumbnails: Sequence[NDArray[np.uint8]]) -> NDArray[np.int8]:
-    """The detail that stays put in the top and bottom of a camera shot's grey thumbnails."""
-    mean = cv2.resize(
-        np.mean(thumbnails[:: len(thumbnails) // 16 + 1], axis=0, dtype=np.float32),
-        (160, 90),
-        interpolation=cv2.INTER_AREA,
-    )
-    return np.asarray(np.clip(np.delete(mean - cv2.blur(mean, (5, 5)), np.s_[20:76], axis=0), -127, 127), np.int8)
-
-
-def signature(small: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """A picture's coarse colours, by which a wipe is known when it comes again."""
-    return np.asarray(cv2.resize(small, (8, 5), interpolation=cv2.INTER_AREA), np.uint8).ravel()
+_LONGEST_BREAK_FRAMES = 90 * FPS  # a goal's celebration and all its replays
+_LONGEST_REPLAYS_FRAMES = 45 * FPS
+_LONGEST_ANGLE_FRAMES = 25 * FPS
+_SHORTEST_REPLAY_FRAMES = 2 * FPS
+_BARE_SHARE = 0.75  # of a camera shot; in the rest, scenery may look a little like the bug
+_LEAST_PAIRED_SHARE = 0.75  # of the wipes
+_MOST_WIPED_SHARE = 1 / 3  # of the video
 
 
 def find_replays(
-    is_wide: Flags,
-    camera_shot: NDArray[np.intp],
-    signatures: NDArray[np.uint8],
-    overlays: NDArray[np.int8],
-    overlay_of: NDArray[np.intp],
+    is_wide: Flags, camera_shot: NDArray[np.intp], screens: Screens, signatures: NDArray[np.uint8]
 ) -> NDArray[np.float64]:
-    """Per frame: 1 in a replay, 0 if live, and NaN if the broadcast gives no sign. `overlay_of` indexes `overlays`."""
-    shot_frames = np.bincount(camera_shot)[camera_shot]
-    replay = np.full(len(is_wide), np.nan)
-    if len(np.unique(camera_shot[is_wide])) >= _LEAST_SHOTS:
-        shown = _score_bug(overlays, np.bincount(overlay_of[is_wide], minlength=len(overlays)))[overlay_of]
-        replay[shown > 0.6] = 0
-        replay[(shown < 0.25) & (shot_frames <= LONGEST_S * FPS)] = 1
-    wipes, after = _wipes(signatures, ~is_wide & (shot_frames <= _WIPE_FRAMES)), 0
-    # Some broadcasters keep the bug in replays. If it never goes, its presence says nothing.
-    has_bug = (replay == 0) & bool(np.any(replay[is_wide] == 1))
-    for (start, inside), (outside, stop) in pairwise(wipes):
-        if start >= after and 2 * FPS <= outside - inside <= LONGEST_S * FPS and has_bug[inside:outside].mean() < 0.5:
-            replay[start:stop], after = 1, stop
-    if len(wipes):
-        return np.where(replay == 1, 1.0, 0.0)
-    return replay if np.any(replay == 1) else np.full(len(is_wide), np.nan)
+    """Return, for each frame, 1 in a replay, 0 in live play, and NaN where the broadcast gives no sure sign."""
+    edges = [0, *(np.flatnonzero(np.diff(camera_shot)) + 1).tolist(), len(is_wide)]
+    shots = [slice(start, stop) for start, stop in pairwise(edges)]
+    bug = screens.score_bug([frames for frames in shots if is_wide[frames.start]])
+    replay = _without_the_bug(is_wide, shots, bug)
+    # Some broadcasters keep the bug in replays. Only if it goes for some does it vouch for live play.
+    is_live = bug.is_shown & bool(replay[is_wide].any())
+    wiped = _between_wipes(find_wipes(is_wide, camera_shot, signatures), is_live)
+    return np.select([replay | wiped, is_live], [1.0, 0.0], np.nan)
 
 
-def _score_bug(overlays: NDArray[np.int8], frames: NDArray[np.intp]) -> NDArray[np.float64]:
-    """How much of the largest lasting overlay each of `overlays` has; NaN if none lasts."""
-    sample = np.searchsorted(np.cumsum(frames), np.linspace(0, frames.sum() - 1, 101), "right")
-    usual = np.median(overlays[sample], axis=0)
-    lasting = (np.abs(usual) > 10) & (np.mean(overlays[sample] * np.sign(usual) > 5, axis=0) > 0.6)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(
-        cv2.dilate(lasting.astype(np.uint8), np.ones((3, 5), np.uint8))
-    )
-    # A line across most of the picture is a letterbox or the stand.
-    sizes = np.bincount(labels[lasting], minlength=len(boxes)) * (boxes[:, cv2.CC_STAT_WIDTH] < 80)
-    if sizes.max() < 20:
-        return np.full(len(overlays), np.nan)
-    bug = lasting & (labels == sizes.argmax())
-    return np.asarray(overlays[:, bug] @ usual[bug] / (usual[bug] @ usual[bug]))
+def _without_the_bug(is_wide: Flags, shots: list[slice], bug: BugSigns) -> Flags:
+    """Return the camera shots that lack the score bug from end to end, in a short break after play that has it."""
+    has_bug, lacks_bug, is_long, replay = np.zeros((4, len(is_wide)), bool)
+    for frames in shots:
+        has_bug[frames] = is_wide[frames] & bug.is_shown[frames].any()
+        lacks_bug[frames] = bug.is_hidden[frames].mean() >= _BARE_SHARE and not bug.is_shown[frames].any()
+        is_long[frames] = frames.stop - frames.start > _LONGEST_ANGLE_FRAMES
+    for start, stop in runs_of(~has_bug):
+        is_led_in = start > 0 and not is_wide[start]
+        bare = is_wide[start:stop] & lacks_bug[start:stop]
+        is_short = stop - start <= _LONGEST_BREAK_FRAMES and bare.sum() <= _LONGEST_REPLAYS_FRAMES
+        if is_led_in and is_short and bare.any() and not is_long[start:stop][bare].any():
+            # The close-ups before the first angle and after the last may as well be live.
+            first, last = start + np.flatnonzero(bare)[[0, -1]]
+            replay[first : last + 1] = lacks_bug[first : last + 1]
+    return replay
 
 
-def _wipes(signatures: NDArray[np.uint8], brief: Flags) -> NDArray[np.intp]:
-    """The runs of brief pictures that hold one which comes again in several other runs."""
-    runs, frames = runs_of(brief), np.flatnonzero(brief & (signatures.std(axis=1) > 15))[:_MOST_WIPE_FRAMES]
-    owner, values = np.searchsorted(runs[:, 0], frames, "right") - 1, signatures[frames].astype(np.float32)
-    squares = (values**2).sum(axis=1)
-    alike = squares[:, None] + squares - 2 * values @ values.T < signatures.shape[1] * 14**2
-    recurring = np.unique(owner[np.array([len(set(owner[row])) >= _LEAST_WIPES for row in alike], bool)])
-    return np.asarray(runs[recurring[np.diff(runs[recurring]).ravel() <= 2 * _WIPE_FRAMES]])
+def _between_wipes(wipes: NDArray[np.intp], is_live: Flags) -> Flags:
+    """Return the frames from each wipe to its partner, if this video's wipes come in pairs.
+
+    An editor also puts wipes between the live scenes of a highlight. Those come in long chains, or far apart.
+    """
+    wiped = np.zeros(len(is_live), bool)
+    is_near = wipes[1:, 0] - wipes[:-1, 1] <= _LONGEST_REPLAYS_FRAMES
+    chains = [wipes[first : last + 1] for first, last in runs_of(is_near)]
+    # With an odd number, one was missed, and nothing says which side of each is the replay.
+    pairs = [pair for chain in chains if len(chain) in (2, 4) for pair in chain.reshape(-1, 2, 2)]
+    if 2 * len(pairs) < _LEAST_PAIRED_SHARE * len(wipes):
+        return wiped
+    for (start, inside), (outside, stop) in pairs:
+        if outside - inside >= _SHORTEST_REPLAY_FRAMES and is_live[inside:outside].mean() < 0.5:
+            wiped[start:stop] = True
+    return wiped & (wiped.mean() <= _MOST_WIPED_SHARE)

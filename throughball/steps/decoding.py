@@ -22,7 +22,7 @@ from throughball.tables.table import Table
 if TYPE_CHECKING:
     from throughball.features.video.one_decode import Analyser
 
-DECODER_VERSION = 2
+DECODER_VERSION = 3
 """Raise it when the sampled pictures change, or `frames` does."""
 ANALYSES: list[FrameAnalysis] = [
     importlib.import_module(f"{analyses.__name__}.{module.name}").ANALYSIS

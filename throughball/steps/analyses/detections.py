@@ -21,13 +21,12 @@ _STEPS_A_PIXEL = 16  # finer than any detector, and such numbers compress well
 def _load(settings: Settings) -> "Analyser":
     from throughball.features.geometry.detections import NOTHING
     from throughball.features.geometry.kits import kit_colours
-    from throughball.features.video.pitch_view import LEAST_GRASS
     from throughball.models.detector.interface import load_detector
 
     detector = load_detector(settings)
 
     def detect(frame: "Frame") -> "Arrays":
-        has_pitch = frame.view.grass_share >= LEAST_GRASS / 2 or not settings.passes.wide_only
+        has_pitch = frame.view.may_show_play or not settings.passes.wide_only
         found = detector(frame.pixels) if has_pitch else NOTHING
         no_colours = np.zeros((len(found.balls), 2), np.int32)
         return {
