@@ -63,7 +63,7 @@ def test_close_ups_and_crowds_give_no_passes_and_the_video_is_flagged(pictures, 
     )
     assert pd.read_parquet(tmp_path / "output/passes").empty
     assert pd.read_parquet(tmp_path / "output/videos").quality.tolist() == ["little_wide_view"]
-    assert "little wide view" in (tmp_path / "output/reports/index.html").read_text()
+    assert "only 20% is a wide view" in (tmp_path / "output/reports/index.html").read_text()
 
 
 @given(st.integers(0, 1000))
