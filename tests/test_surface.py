@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from throughball.features.geometry.camera import STILL
+from throughball.features.video.as_on_grass import as_on_grass
 from throughball.features.video.frames import FrameSummary, frames_table, joined, summary_arrays
 from throughball.features.video.picture import Pyramid
 from throughball.features.video.pitch_view import pitch_view
@@ -101,3 +102,21 @@ def test_a_close_up_that_cannot_be_followed_is_one_camera_shot():
 def test_a_cut_between_two_wide_views_of_one_pitch_is_a_cut():
     play = [wide(GRASS)] * 10, True
     assert frames_of(play, play).camera_shot.tolist() == [0] * 10 + [1] * 10
+
+
+@pytest.mark.parametrize(("surface", "ball"), [("hall", (250, 250, 250)), ("snow", (200, 70, 10))])
+def test_the_detector_is_shown_a_light_ball_on_green(surface, ball):
+    small = wide(SURFACES[surface])
+    if surface == "hall":
+        small[small[..., 0] == 5] = 255  # one team is in white, so these are no silhouettes
+    picture = cv2.circle(cv2.resize(small, (1280, 720), interpolation=0), (320, 640), 5, ball, -1)
+    pyramid = Pyramid.of(picture)
+    shown = cv2.resize(as_on_grass(picture, pyramid, pitch_view(pyramid.eighth)), (1280, 720))
+    assert shown[640, 360] == pytest.approx(GRASS, abs=10)
+    assert shown[640, 320].mean() > 190
+
+
+def test_grass_is_shown_as_it_is():
+    picture = cv2.resize(wide(GRASS), (1280, 720))
+    pyramid = Pyramid.of(picture)
+    assert as_on_grass(picture, pyramid, pitch_view(pyramid.eighth)) is picture

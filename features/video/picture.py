@@ -20,7 +20,12 @@ def working_size(width: float, height: float) -> tuple[int, int]:
     """
     panorama_scale = min(_PANORAMA_ROWS / height, _PANORAMA_MAX_COLUMNS / width)
     scale = max(math.sqrt(WORKING_PIXELS / (width * height)), panorama_scale)
-    columns, rows = (_SIDE_STEP_PX * max(1, round(side * scale / _SIDE_STEP_PX)) for side in (width, height))
+    return in_whole_steps(width * scale, height * scale)
+
+
+def in_whole_steps(width: float, height: float) -> tuple[int, int]:
+    """Return the nearest size whose sides a detector can take."""
+    columns, rows = (_SIDE_STEP_PX * max(1, round(side / _SIDE_STEP_PX)) for side in (width, height))
     return columns, rows
 
 

@@ -19,15 +19,23 @@ _STEPS_A_PIXEL = 16  # finer than any detector, and such numbers compress well
 
 
 def _load(settings: Settings) -> "Analyser":
-    from throughball.features.geometry.detections import NOTHING
+    from throughball.features.geometry.detections import NOTHING, Detections
     from throughball.features.geometry.kits import kit_colours
+    from throughball.features.video.as_on_grass import as_on_grass
     from throughball.models.detector.interface import load_detector
 
     detector = load_detector(settings)
 
+    def search(frame: "Frame") -> Detections:
+        if settings.detector.weights or not frame.view.may_show_play:  # a user's own has learnt their surface as it is
+            return detector(frame.pixels)
+        picture = as_on_grass(frame.pixels, frame.pyramid, frame.view)
+        down, across = np.divide(frame.pixels.shape[:2], picture.shape[:2])
+        found, to_frame = detector(picture), np.array([across, down, across, down, 1], np.float32)
+        return Detections(found.balls * to_frame, found.players * to_frame)
+
     def detect(frame: "Frame") -> "Arrays":
-        has_pitch = frame.view.may_show_play or not settings.passes.wide_only
-        found = detector(frame.pixels) if has_pitch else NOTHING
+        found = search(frame) if frame.view.may_show_play or not settings.passes.wide_only else NOTHING
         no_colours = np.zeros((len(found.balls), 2), np.int32)
         return {
             "box": np.concatenate([found.balls, found.players]),
@@ -58,4 +66,4 @@ def _rows(frames: pa.Table, found: "Arrays") -> pa.Table:
     )
 
 
-ANALYSIS = FrameAnalysis(DETECTIONS, 1, _load, _rows, detector_settings)
+ANALYSIS = FrameAnalysis(DETECTIONS, 2, _load, _rows, detector_settings)
