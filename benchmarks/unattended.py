@@ -15,8 +15,10 @@ from pathlib import Path
 import dagster as dg
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
+import throughball
 from benchmarks.cluster import differences
 from benchmarks.footage import joined, looped
 from benchmarks.timing import THROUGHBALL, served, timed
@@ -24,7 +26,11 @@ from throughball.features.video.encode import write_video
 from throughball.orchestration import sensor
 from throughball.orchestration.instance import open_instance
 from throughball.season_folder import SeasonFolder
-from throughball.steps.catalogue import TABLES
+from throughball.steps.catalogue import MADE_BY
+from throughball.steps.video import Video
+from throughball.tables.frame_schemas import DETECTIONS, FRAMES
+from throughball.tables.pass_schemas import BASE_PASSES, BASE_SHOTS
+from throughball.tables.track_schemas import BALL_TRACK
 
 KILLS, VIDEOS = 20, 760
 
@@ -115,24 +121,33 @@ def scale(scratch: Path) -> None:
 
 
 def review(scratch: Path) -> None:
-    """Two hours of real footage. To save the wait, it is not analysed: its tables are a half's, repeated."""
+    """Two hours of real footage. To save the wait, its `frames` and `detections` are those of a minute, repeated."""
     from playwright.sync_api import sync_playwright
 
     shutil.rmtree(root := scratch / "review", ignore_errors=True)
     (root / "videos").mkdir(parents=True)
-    (root / "videos/video.mp4").symlink_to(looped(joined(scratch), 7200))
-    season, half = SeasonFolder(root), SeasonFolder(scratch / "half").store
-    for table in (t for t in TABLES.values() if t.name in ("videos", "frames", "base_scores", "passes", "shots")):
-        rows = half.read(table, "video").to_pandas().drop(columns="grass_top", errors="ignore")
-        times = [name for name in ("time_s", "until_s", "start_s", "end_s") if name in rows]
-        rows = pd.concat([rows.assign(**{name: rows[name] + 2700 * n for name in times}) for n in range(3)])
-        rows = (
-            rows[rows[times[0]] < 7195]
-            if times
-            else rows[:1].assign(content_hash=season.hash_of(season.video_file("video")))
+    minute, repeats = joined(scratch, seconds=60), 120
+    (root / "videos/video.mp4").symlink_to(looped(minute, 60 * repeats))
+    video, decoded = Video(SeasonFolder(root), "video"), throughball.detect(minute, progress=False)
+    frames = decoded.frames
+    steps = {
+        "frame": len(frames),
+        "camera_shot": frames.camera_shot.max() + 1,
+        "time_s": 60,
+        "picture_s": 60,
+        "until_s": 60,
+    }
+    for table in (FRAMES, DETECTIONS):
+        rows = decoded.table(table.name).assign(video="video")
+        later = (
+            rows.assign(**{name: rows[name] + step * n for name, step in steps.items() if name in rows})
+            for n in range(repeats)
         )
-        rows = rows[: {"passes": 950, "shots": 50}.get(table.name)]
-        season.store.write(table, "video", table.from_frame(rows), "made up")
+        video.made[table] = pa.Table.from_pandas(pd.concat(later), table.schema, preserve_index=False)
+    for step in (MADE_BY[BALL_TRACK], MADE_BY[BASE_PASSES], MADE_BY[BASE_SHOTS]):
+        video.made.update(step.function(video, list(step.outputs)))
+    for table, made in video.made.items():
+        video.write(table, made, "made up")
     with served("review", root) as url, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = time.perf_counter()

@@ -1,6 +1,7 @@
 """Handing this process over to Dagster's UI or to a Celery worker, on the season's own instance."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -41,6 +42,8 @@ def serve_ui(season: SeasonFolder, host: str, port: int, tell: Tell) -> NoReturn
     os.environ.update(THROUGHBALL_AUTOMATION="on", THROUGHBALL_RUNS=str(season.settings.inference.parallel_runs))
     tell("info", f"Dagster's UI will be at http://{host}:{port}")
     options = ["--workspace", "workspace.yaml", "--host", host, "--port", str(port), "--log-level", "warning"]
+    # Dagster treats SIGTERM as it finds SIGINT treated, and a script's background jobs start with that ignored.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-W", "ignore", "-m", "dagster", "dev", *options])
 
 
