@@ -182,3 +182,8 @@ def test_two_soccernet_labels_at_one_moment_are_one_pass(read):
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 20))), st.lists(st.integers(0, 20)))
 def test_within_is_membership_of_any_span(spans, times):
     assert within(times, spans).tolist() == [any(start <= t < end for start, end in spans) for t in times]
+
+
+def test_our_own_export_is_on_the_tables_clock_already(tmp_path):
+    (tmp_path / "a.csv").write_text("start_s,end_s,player_start_s,player_end_s\n1.2,3.1,4.2,6.1\n")
+    assert [mark.start_s for mark in read_annotations("a", [tmp_path / "a.csv"], 8, player_offset_s=3).marks] == [1.2]

@@ -11,7 +11,7 @@ from pathlib import Path
 from throughball.errors import InputError
 from throughball.features.labels.annotations import Annotations
 from throughball.features.labels.review_file import ENDING, read_review
-from throughball.features.labels.sheets import HEADER, has_header, read_sheet
+from throughball.features.labels.sheets import HEADER, has_header, is_our_export, read_sheet
 from throughball.features.labels.soccernet import read_soccernet
 from throughball.features.spans import Span
 from throughball.features.video.discover import safe_key, visible_files
@@ -82,7 +82,8 @@ def read_annotations(
         if path.name.lower().endswith(ENDING):
             return read_review(path, duration_s, content_hash)
         if is_sheet(path):
-            return _on_tables_clock(read_sheet(path, duration_s + player_offset_s), player_offset_s)
+            offset_s = 0.0 if player_offset_s and is_our_export(path) else player_offset_s
+            return _on_tables_clock(read_sheet(path, duration_s + offset_s), offset_s)
         video = _SOCCERNET_VIDEO.fullmatch(key)
         labels = read_soccernet(path, duration_s + player_offset_s, video[2] if video else None)
         return _on_tables_clock(labels, player_offset_s)

@@ -28,6 +28,7 @@ _SHARED = {name: name for name in ("kind", "origin", *_FREE_TEXT)}
 _SHARED |= {"eventid": "event_id", "ends": "end_s", "passend": "end_s"}
 _OURS = Layout(_SHARED | {"starts": "start_s"}, ("start_s", "end_s"), _FREE_TEXT)
 _PAPERS = Layout(_SHARED | {"passstart": "start_s", "id": "event_id"}, ("start_s", "end_s"), _FREE_TEXT)
+_EXPORTED = Layout({"starts": "start_s", "playerstarts": "player_start_s"}, ("start_s",))
 _WHOLE_MINUTES = re.compile(r"\d+:\d\d:00([.,]0*)?")
 HEADER = "header with `start_s` and `end_s`, or `Pass Start` and `Pass End`"
 
@@ -38,6 +39,12 @@ def has_header(path: Path) -> bool:
         return read_rows(path, _PAPERS, _OURS) is not None
     except InputError:
         return True
+
+
+def is_our_export(path: Path) -> bool:
+    """Whether a sheet was exported by us. That has the player's times in columns of their own."""
+    found = read_rows(path, _EXPORTED)
+    return bool(found and found[1] and "player_start_s" in found[1][0].cells)
 
 
 def read_sheet(path: Path, duration_s: float) -> Annotations:
