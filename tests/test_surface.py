@@ -112,7 +112,7 @@ def test_the_detector_is_shown_a_light_ball_on_green(surface, ball):
     picture = cv2.circle(cv2.resize(small, (1280, 720), interpolation=0), (320, 640), 5, ball, -1)
     pyramid = Pyramid.of(picture)
     shown = cv2.resize(as_on_grass(picture, pyramid, pitch_view(pyramid.eighth)), (1280, 720))
-    assert shown[640, 360] == pytest.approx(GRASS, abs=10)
+    assert shown[640, 360].tolist() == pytest.approx(GRASS, abs=10)
     assert shown[640, 320].mean() > 190
 
 
