@@ -7,13 +7,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, cast
 
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from throughball.errors import MachineError
 from throughball.season_folder import STATE_FOLDER, SeasonFolder
 
 START_LIMIT_S = 180
+_TAKING_S = 10  # a free worker is quicker, so the broker is seldom asked
 _LOCKING_S = 1  # a new file may not be locked yet
 _UNFINISHED = [
     dg.DagsterRunStatus.NOT_STARTED,
@@ -34,12 +37,6 @@ def heartbeat(root: Path | str, run_id: str) -> Iterator[None]:
             file.unlink(missing_ok=True)
 
 
-def note_taken(root: Path, run_id: str) -> None:
-    """A worker has taken the run from the queue, so it should hold its lock soon."""
-    (file := _taken_file(root, run_id)).parent.mkdir(parents=True, exist_ok=True)
-    file.touch()
-
-
 def fail_killed_runs(season: SeasonFolder, instance: dg.DagsterInstance, *, owns_instance: bool) -> list[dg.DagsterRun]:
     """Mark the dead runs failed. In the season's own instance, one that never got as far as its lock counts too."""
     killed = []
@@ -56,6 +53,16 @@ def fail_killed_runs(season: SeasonFolder, instance: dg.DagsterInstance, *, owns
     return killed
 
 
+def runs_in_queue(instance: dg.DagsterInstance) -> int:
+    """How many runs wait at a cluster's broker for a worker."""
+    launcher = cast(Any, instance.run_launcher)
+    try:
+        with launcher.celery.connection_for_read() as broker:
+            return int(broker.default_channel.queue_declare(launcher.default_queue).message_count)
+    except Exception as error:  # kombu and redis raise types of their own
+        raise MachineError(f"Can't reach cluster.broker: {error}") from error
+
+
 def _is_free(lock_file: Path) -> bool:
     with suppress(Timeout, FileNotFoundError):
         if time.time() - lock_file.stat().st_mtime > _LOCKING_S:
@@ -67,9 +74,15 @@ def _is_free(lock_file: Path) -> bool:
 def _never_started(season: SeasonFolder, instance: dg.DagsterInstance, record: dg.RunRecord) -> bool:
     run, since = record.dagster_run, record.update_timestamp.timestamp()
     if season.settings.cluster and run.status == dg.DagsterRunStatus.STARTING:
+        # It may wait for a worker for any time, so the limit counts from when the broker's queue was seen empty.
+        if not (taken := _taken_file(season.root, run.run_id)).exists():
+            if time.time() - since < _TAKING_S or runs_in_queue(instance):
+                return False
+            taken.parent.mkdir(parents=True, exist_ok=True)
+            taken.touch()
         try:
-            since = _taken_file(season.root, run.run_id).stat().st_mtime
-        except FileNotFoundError:  # it waits for a worker, however long that takes
+            since = taken.stat().st_mtime
+        except FileNotFoundError:  # it has just started
             return False
     if time.time() - since < START_LIMIT_S:
         return False

@@ -18,7 +18,6 @@ from throughball.orchestration.instance import (
     open_instance,
     process_environment,
 )
-from throughball.orchestration.liveness import note_taken
 from throughball.plumbing.files import write_atomically
 from throughball.season_folder import SeasonFolder
 from throughball.settings import SETTINGS_FILE
@@ -55,13 +54,8 @@ def serve_as_worker(season: SeasonFolder, tell: Tell) -> None:
         )
     with _enter(season, tell) as instance:
         launcher = cast(Any, instance.run_launcher)
-    from celery.signals import task_prerun
     from dagster_celery.tasks import create_execute_job_task
 
-    def on_taken(kwargs: dict[str, Any], **_: object) -> None:
-        note_taken(season.root, kwargs["execute_job_args_packed"]["pipeline_run_id"])
-
-    task_prerun.connect(on_taken)
     create_execute_job_task(launcher.celery)
     tell("info", f"Taking the runs of {season.root}")
     name = f"{os.getpid()}@{socket.gethostname()}"

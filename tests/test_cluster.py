@@ -13,6 +13,9 @@ from servers import THROUGHBALL, kill, running, wait_until
 from upath import UPath
 
 from benchmarks.cluster import busy_worker, differences, in_bucket
+from throughball.orchestration.instance import cluster_environment, open_instance
+from throughball.orchestration.liveness import runs_in_queue
+from throughball.season_folder import SeasonFolder
 from throughball.tables.store import Store
 from throughball.tables.table import TEXT, Column
 from throughball.tables.video_schemas import VIDEOS
@@ -79,3 +82,16 @@ def test_an_upgrade_widens_the_parts_in_a_bucket(bucket):
     Store(bucket / "output").write(wider, "b", wider.build(video="b", weather="rain"), "y")
     rows = pd.read_parquet(str(bucket / "output/videos"))
     assert rows.weather.fillna("unknown").tolist() == ["rain", "unknown"]
+
+
+@needs_servers
+def test_the_broker_tells_how_many_runs_wait(tmp_path):
+    (tmp_path / "source/videos").mkdir(parents=True)
+    season = SeasonFolder(in_bucket(tmp_path / "source", tmp_path / "season")[0])
+    with cluster_environment(season), open_instance(season) as instance:
+        celery, queue = instance.run_launcher.celery, instance.run_launcher.default_queue
+        before = runs_in_queue(instance)
+        celery.send_task("anything", queue=queue, ignore_result=True)
+        assert runs_in_queue(instance) == before + 1
+        with celery.connection_for_write() as broker:
+            broker.default_channel.queue_purge(queue)

@@ -135,11 +135,12 @@ def test_a_typo_in_the_settings_fails_the_sensors_and_the_schedules_ticks(season
 
 def test_a_run_that_waits_for_a_worker_is_not_killed_until_one_has_taken_it(season, monkeypatch):
     cluster = Settings(cluster={"broker": "redis://127.0.0.1", "database": "postgresql://127.0.0.1"})
-    monkeypatch.setattr(liveness, "START_LIMIT_S", -1)
+    for name, value in {"START_LIMIT_S": -1, "_TAKING_S": -1, "runs_in_queue": lambda _: 1}.items():
+        monkeypatch.setattr(liveness, name, value)
     with open_instance(SeasonFolder(season)) as instance:
-        run = instance.add_run(dg.DagsterRun(VIDEO_JOB, status=dg.DagsterRunStatus.STARTING))
+        instance.add_run(dg.DagsterRun(VIDEO_JOB, status=dg.DagsterRunStatus.STARTING))
         assert not fail_killed_runs(SeasonFolder(season, settings=cluster), instance, owns_instance=True)
-        liveness.note_taken(season, run.run_id)
+        monkeypatch.setattr(liveness, "runs_in_queue", lambda _: 0)
         assert fail_killed_runs(SeasonFolder(season, settings=cluster), instance, owns_instance=True)
 
 

@@ -34,5 +34,9 @@ VIDEOS = Table(
 EXPORTS = Table(
     "exported_files",
     "A file that was exported for a video.",
-    (VIDEO, Column("format", TEXT, "As in the setting `exports.formats`; `csv` also gives `csv_shots`."), Column("path", TEXT, "Under `output/`.")),
+    (
+        VIDEO,
+        Column("format", TEXT, "As in the setting `exports.formats`; `csv` also gives `csv_shots`."),
+        Column("path", TEXT, "Under `output/`."),
+    ),
 )
