@@ -77,6 +77,20 @@ def test_a_still_thing_does_not_steal_the_track_from_a_weaker_ball(distractor):
     assert track.places == pytest.approx(path)
 
 
+def free_kick(stays):
+    """A ball waits at one spot for 20 frames, and a player runs up to it. Then one is seen flying off."""
+    spot, frames = 400 + 400j, range(32)
+    waiting = [[(spot, 0.8)] * (t < 19 or stays) for t in frames]
+    flying = [[(spot + 90 * (t - 20), 0.8)] * (21 < t < 29) for t in frames]
+    taker = spot - 25j - np.clip(20 * (20 - np.array(frames)), 10, 150)
+    return scene_of([a + b for a, b in zip(waiting, flying, strict=True)], [[place, 900 + 100j] for place in taker])
+
+
+def test_a_ball_that_waits_for_a_free_kick_is_tracked_and_a_spot_that_stays_is_not():
+    assert track_ball(free_kick(stays=False)).places[:19] == pytest.approx(400 + 400j)
+    assert not track_ball(free_kick(stays=True)).seen[:15].any()
+
+
 def features_of(scene, lateness=0.0):
     return as_matrix(trajectory_features(scene, track_ball(scene), lateness), feature_names())
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from throughball.models.trajectory.episodes import targets
 from throughball.models.trajectory.events import find_kicks
+from throughball.models.trajectory.scores import HEADS
 from throughball.models.trajectory.train import TRAINING_S, make_episodes, train
 from throughball.plumbing.progress import silent
 from throughball.simulation.metrica import MetricaGame
@@ -37,6 +38,20 @@ def test_passes_never_overlap_or_leave_their_camera_shot(seed, frames, threshold
     passes = find_kicks((np.random.default_rng(seed).random((frames, 7)) ** 4).astype(np.float32), threshold)
     assert all(0 <= start < end <= frames and threshold <= p <= 1 for start, end, p in passes)
     assert all(first[1] <= second[0] for first, second in pairwise(passes))
+
+
+@given(st.integers(0, 10**6), st.floats(0.05, 1))
+def test_no_kick_is_both_a_pass_and_a_shot(seed, threshold):
+    scores = (np.random.default_rng(seed).random((80, 7)) ** 4).astype(np.float32)
+    passes, shots = find_kicks(scores, threshold)[:, 0], find_kicks(scores, 0.5, "shot")[:, 0]
+    assert (np.abs(passes[:, None] - shots) >= 2).all()
+
+
+def test_a_sure_kick_that_is_divided_between_the_kinds_is_the_likelier_kind():
+    scores = np.zeros((20, 7), np.float32)
+    scores[8, [HEADS.index("kick"), HEADS.index("shot")]] = 0.3, 0.4
+    assert find_kicks(scores, 0.5, "shot")[:, [0, 2]] == pytest.approx(np.array([[8, 0.4]]))
+    assert not len(find_kicks(scores, 0.5))
 
 
 def test_the_recipe_is_seeded(real_data):

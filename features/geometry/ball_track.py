@@ -41,6 +41,11 @@ _TOUCH_COST, _UNTOUCHED_TURN_COST = 2.0, 4.0
 _KICK_BODIES = 1.9  # a usual kick's step in one frame
 _KICK_GROWTH = 0.75  # a power of the gap
 
+# A ball at rest before a free kick, a corner or a goal kick.
+_RESTING_BODIES, _HARDEST_KICK_BODIES = 0.2, 4.0  # the second is a step in one frame: about 35 m/s
+_LEAST_RESTING_SIGHTINGS, _LEAST_FLIGHT_SIGHTINGS = 4, 3
+_HIDDEN_KICK_FRAMES = 5
+
 
 @dataclass(frozen=True)
 class BallTrack:
@@ -77,11 +82,53 @@ def track_ball(scene: Scene) -> BallTrack:
     body = body_px / np.abs(scene.camera.scale)[:, None]
     candidates = _Candidates(steady, body, to_player, to_player < _REACH_BODIES)
     places, scores = np.full(len(scene), NOWHERE), np.full(len(scene), np.nan)
-    for frames, slots in _best_runs(candidates, _rewards(scene, candidates)):
+    runs = _best_runs(candidates, _rewards(scene, candidates))[::-1]
+    for number, (frames, slots) in enumerate(runs):
+        earliest = runs[number - 1][0][-1] + 1 if number else 0
+        resting_frames, resting_slots = _resting_before(candidates, frames, slots, earliest)
+        frames, slots = resting_frames + frames, resting_slots + slots
         places[frames], scores[frames] = steady[frames, slots], scene.ball_scores[frames, slots]
         span = slice(frames[0], frames[-1] + 1)
         places[span] = interpolate(places[span])
     return BallTrack(scene.camera.in_picture(places), scores)
+
+
+def _resting_before(
+    candidates: _Candidates, frames: list[int], slots: list[int], earliest: int
+) -> tuple[list[int], list[int]]:
+    """Return the frames and slots, from `earliest` on, in which the ball lay still before a run took it away.
+
+    A ball that waits for a free kick earns no more than a penalty spot does. What tells them apart comes later: a
+    player reaches the ball, the run leads away from it, and it is no longer there.
+    """
+    start, places = frames[0], candidates.places
+    if len(frames) < _LEAST_FLIGHT_SIGHTINGS:
+        return [], []
+    first, onward = (places[frames[index], slots[index]] for index in (0, _LEAST_FLIGHT_SIGHTINGS - 1))
+    for frame in range(start - 1, max(start - _HIDDEN_KICK_FRAMES, earliest) - 1, -1):
+        for slot in np.flatnonzero(candidates.reachable[frame]).tolist():
+            spot, body = places[frame, slot], candidates.body[frame, slot]
+            is_near = abs(first - spot) < _HARDEST_KICK_BODIES * body * (start - frame)
+            stays = np.abs(places[start + 1 : start + MAX_GAP_FRAMES] - spot) < _RESTING_BODIES * body
+            if is_near and abs(onward - spot) > abs(first - spot) + body and not stays.any():
+                resting = _sightings_at_rest(candidates, frame, slot, earliest)
+                if len(resting[0]) >= _LEAST_RESTING_SIGHTINGS:
+                    return resting
+    return [], []
+
+
+def _sightings_at_rest(candidates: _Candidates, last: int, slot: int, earliest: int) -> tuple[list[int], list[int]]:
+    """Return the frames and slots up to `last` that have a candidate in its place, back to the first long gap."""
+    frames, slots = [last], [slot]
+    for frame in range(last - 1, earliest - 1, -1):
+        if frames[-1] - frame > _HIDDEN_KICK_FRAMES:
+            break
+        # Each is compared with the next one, as the camera's path drifts.
+        moved = np.abs(candidates.places[frame] - candidates.places[frames[-1], slots[-1]])
+        if (same := np.flatnonzero(moved < _RESTING_BODIES * candidates.body[last, slot])).size:
+            frames.append(frame)
+            slots.append(int(same[0]))
+    return frames[::-1], slots[::-1]
 
 
 def _rewards(scene: Scene, candidates: _Candidates) -> Floats:

@@ -40,7 +40,7 @@ def findings(video: Video, passes: Table) -> "Findings":
     return Findings.read(video.key, video.read, video.season.store, passes)
 
 
-@step(Video, BASE_SHOTS, version=1, inputs=(FRAMES, BASE_SCORES))
+@step(Video, BASE_SHOTS, version=2, inputs=(FRAMES, BASE_SCORES))
 def base_shots(video: Video) -> pa.Table:
     from throughball.models.trajectory.base import base_shots_table
 

@@ -32,7 +32,7 @@ def kick_context(video: Video) -> "Context":
     OBJECT_POSITIONS,
     BALL_TRACK,
     BASE_SCORES,
-    version=1,
+    version=2,
     inputs=(FRAMES, DETECTIONS),
     sources_by_output={BASE_SCORES: lambda video: video.season.hash_of(TRAJECTORY)},
 )
@@ -46,7 +46,7 @@ def tracking(video: Video) -> Tables:
 @step(
     Video,
     BASE_PASSES,
-    version=1,
+    version=2,
     inputs=(FRAMES, BASE_SCORES),
     sources=lambda video: video.season.settings.passes.min_confidence,
 )
