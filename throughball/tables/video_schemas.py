@@ -22,12 +22,14 @@ VIDEOS = Table(
         Column("shots", COUNT, "Its rows in `shots`, likewise."),
         Column("wide_share", REAL, "The share of frames with a wide view of the pitch."),
         Column("ball_seen_share", REAL, "The share of those in which the ball was seen."),
+        Column("unread_share", REAL, "The share of live play in which the ball was lost or in doubt."),
         Column("placed_share", REAL, "The share of live play, the wide frames outside replays, that has a camera."),
         Column("provider_gap_m", REAL, "The median distance between our start of a synced pass and the provider's."),
         Column(
             "quality",
             TEXT,
-            "`ok`; or passes will be missing: `little_wide_view` (under 0.3), `ball_rarely_seen` (under 0.35).",
+            "`ok`; or the totals can't be trusted: `little_wide_view` (under 0.3), `ball_rarely_seen` (under 0.35), "
+            "`much_unread` (over a third).",
         ),
     ),
 )
