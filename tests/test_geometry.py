@@ -164,7 +164,7 @@ def test_no_feature_is_dropped_or_changes_its_meaning():
 def test_the_stored_kits_are_the_fitted_ones_and_none_are_guessed():
     frames = FRAMES.build(video="a", frame=np.arange(20), camera_shot=np.arange(20) // 10, view="wide")
     colours = np.tile([0xC81E1E, 0xF0F0F0], 100)
-    players = partial(DETECTIONS.build, frame=np.arange(200) // 10, kind="player", shorts_rgb=0x202020)
+    players = partial(DETECTIONS.build, frame=np.arange(200) // 10, kind="player", height_px=50, shorts_rgb=0x202020)
     kits = fit_kits(frames, players(shirt_rgb=colours))
     rows = kits_table(frames, kits)
     assert rows["kit"].to_pylist() == ["red", "white"] * 2

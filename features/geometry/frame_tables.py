@@ -43,6 +43,11 @@ def is_wide(frames: pa.Table) -> NDArray[np.bool_]:
     return np.asarray(pc.equal(frames["view"], "wide").to_numpy())
 
 
+def is_live_play(frames: pa.Table) -> NDArray[np.bool_]:
+    """Return the wide frames that aren't known to be replays."""
+    return is_wide(frames) & ~np.asarray(frames["is_replay"].fill_null(False).to_numpy())
+
+
 def picture_lateness(frames: pa.Table) -> Floats:
     """Return how long after its frame's time each picture is shown, in frames."""
     return np.maximum((numbers(frames, "picture_s") - numbers(frames, "time_s")) * FPS, _LEAST_LATENESS)

@@ -1,9 +1,11 @@
 """A video's kits: fitted once for each camera shot, and stored in `kits` for every later step."""
 
+import math
+
 import numpy as np
 import pyarrow as pa
 
-from throughball.features.geometry.frame_tables import Players, camera_shots, is_wide
+from throughball.features.geometry.frame_tables import Players, camera_shots, is_live_play
 from throughball.features.geometry.kits import Kits, as_colours, as_points
 from throughball.tables.track_schemas import KITS
 
@@ -11,14 +13,20 @@ _SAMPLE = 5000
 
 
 def fit_kits(frames: pa.Table, detections: pa.Table) -> dict[int, Kits]:
-    """Return each camera shot's kits by its number; none at all if the wide views don't show two."""
+    """Return each camera shot's kits by its number; none at all if the live play doesn't show two."""
     players = Players.of(detections)
     sample = np.arange(0, len(players.frames), len(players.frames) // _SAMPLE + 1)
-    usual = Kits.fit(as_points(players.colours[sample[is_wide(frames)[players.frames[sample]]]]))
+    is_play = is_live_play(frames)
+    sample = sample[is_play[players.frames[sample]]]
+    height_px = float(np.median(players.heights[sample])) if len(sample) else math.inf
+    usual = Kits.fit(as_points(players.colours[sample]), height_px)
     if usual is None:
         return {}
+    # A close-up or a replay keeps the usual kits: its few, large players would give others, under other names.
     return {
-        number: usual.in_camera_shot(as_points(players.within(rows).colours))
+        number: usual.in_camera_shot(as_points(players.within(rows).colours), height_px)
+        if is_play[rows.start]
+        else usual
         for number, rows in enumerate(camera_shots(frames))
     }
 

@@ -1,5 +1,6 @@
 """Two teams from the colours of the players' shirts and shorts, with no settings."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throughball.features.geometry.detections import Boxes
+from throughball.features.geometry.kit_names import kit_name
 from throughball.features.geometry.scene import Floats
 
 # Sample points in a player's box, as shares of its size from the centre: the shirt's, then the shorts'.
@@ -24,8 +26,8 @@ _LEAST_POINTS, _MEAN_SHIFT_STEPS = 12, 4
 _POOR_COVER, _BETTER_COVER = 0.5, 1.25  # a camera shot gets its own kits if they cover it this many times better
 _USUAL_GREEN = 135
 _MOST_SAMPLES, _SEEDS = 1000, 32
-_HUES = {"red": 17, "orange": 42, "yellow": 75, "green": 170, "blue": 262, "purple": 322}
-"""Where each name's hue ends, in degrees."""
+_WEARS_IT = 0.3  # of a side
+_LEAST_TEAM_RATIO = 0.2  # with fewer than this to one of the other kit, its wearers are the officials
 
 
 def kit_colours(picture: NDArray[np.uint8], players: Boxes) -> NDArray[np.int32]:
@@ -68,45 +70,77 @@ class Kits:
     """By shirt colour, so that they are the same in both halves."""
 
     @classmethod
-    def fit(cls, points: Floats) -> "Kits | None":
-        """Return the two densest colours, if there are two. Referees, keepers and bystanders are too few to count."""
+    def fit(cls, points: Floats, height_px: float = math.inf) -> "Kits | None":
+        """Return the two densest colours, if there are two. Referees, keepers and bystanders are too few to count.
+
+        `height_px` is the players' usual height in the video. It only bears on the names.
+        """
         points = points[:: len(points) // _MOST_SAMPLES + 1]
-        if len(points) < _LEAST_POINTS:
+        if (centres := _two_densest(points, _KERNEL)) is None:
             return None
-        seeds = points[np.linspace(0, len(points) - 1, _SEEDS).astype(int)]
-        for _ in range(_MEAN_SHIFT_STEPS):
-            near = _closeness(seeds, points, _KERNEL)
-            seeds = near @ points / near.sum(axis=1, keepdims=True)
-        near = _closeness(seeds, points, _COVERING_KERNEL)
-        covered = np.maximum(near[:, None], near[None]).sum(axis=2)
-        centres = seeds[list(np.unravel_index(covered.argmax(), covered.shape))]
-        if np.linalg.norm(centres[0] - centres[1]) < _KERNEL:
-            return None
-        centres = centres[np.argsort(centres[:, 0])]
-        first, second = (_name(centre[:3] / _WEIGHTS[:3], lighter=bool(i)) for i, centre in enumerate(centres))
-        return cls(centres, (f"dark {first}", f"light {second}") if first == second else (first, second))
+        fewer, more = sorted(_wearers(centres, points), key=len)
+        if len(fewer) < _LEAST_TEAM_RATIO * len(more):  # two alike kits have been taken for one
+            finer = _two_densest(more, _KERNEL / 2)
+            if finer is not None and _apart(finer) >= _KERNEL:
+                centres = finer
+        first, second = (
+            kit_name(np.vstack([centre, own])[:, :3] / _WEIGHTS[:3], height_px)
+            for centre, own in zip(centres, _wearers(centres, points), strict=True)
+        )
+        return cls(centres, _told_apart(first, second))
 
     def sides(self, points: Floats) -> Floats:
         """Return whose kit each point is: from 1, surely the first, to -1, the second. 0 is neither."""
-        first, second = _closeness(self.centres, points, max(_SIDE_KERNEL_SHARE * self._apart, _LEAST_SIDE_KERNEL))
-        return np.asarray(first - second)
+        return _sides(self.centres, points)
 
     def covers(self, points: Floats) -> float:
         """Return about which share of the points wear either kit."""
         return float(_closeness(self.centres, points, _COVERING_KERNEL).max(axis=0).mean())
 
-    def in_camera_shot(self, points: Floats) -> "Kits":
+    def in_camera_shot(self, points: Floats, height_px: float = math.inf) -> "Kits":
         """Return these kits, or a camera shot's own where the light has changed or it shows another match."""
-        own = Kits.fit(points) if len(points) and self.covers(points) < _POOR_COVER else None
+        own = Kits.fit(points, height_px) if len(points) and self.covers(points) < _POOR_COVER else None
         if own is None or own.covers(points) < _BETTER_COVER * self.covers(points):
             return self
         centres = min(own.centres, own.centres[::-1], key=lambda order: float(np.linalg.norm(order - self.centres)))
-        is_same = np.linalg.norm(centres - self.centres, axis=1).max() < self._apart / 2
+        is_same = np.linalg.norm(centres - self.centres, axis=1).max() < _apart(self.centres) / 2
         return Kits(centres, self.names) if is_same else own
 
-    @property
-    def _apart(self) -> float:
-        return float(np.linalg.norm(self.centres[1] - self.centres[0]))
+
+def _two_densest(points: Floats, kernel: float) -> Floats | None:
+    """Return (2, 6), the darker first: the two modes that cover the most points. None if there is only one."""
+    if len(points) < _LEAST_POINTS:
+        return None
+    seeds = points[np.linspace(0, len(points) - 1, _SEEDS).astype(int)]
+    for _ in range(_MEAN_SHIFT_STEPS):
+        near = _closeness(seeds, points, kernel)
+        seeds = near @ points / near.sum(axis=1, keepdims=True)
+    near = _closeness(seeds, points, kernel * _COVERING_KERNEL / _KERNEL)
+    covered = np.maximum(near[:, None], near[None]).sum(axis=2)
+    centres = seeds[list(np.unravel_index(covered.argmax(), covered.shape))]
+    return centres[np.argsort(centres[:, 0])] if _apart(centres) >= kernel else None
+
+
+def _apart(centres: Floats) -> float:
+    return float(np.linalg.norm(centres[1] - centres[0]))
+
+
+def _sides(centres: Floats, points: Floats) -> Floats:
+    first, second = _closeness(centres, points, max(_SIDE_KERNEL_SHARE * _apart(centres), _LEAST_SIDE_KERNEL))
+    return np.asarray(first - second)
+
+
+def _wearers(centres: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """Return the points that clearly wear the first kit, and those that wear the second."""
+    sides = _sides(centres, points)
+    return points[sides > _WEARS_IT], points[sides < -_WEARS_IT]
+
+
+def _told_apart(darker: str, lighter: str) -> tuple[str, str]:
+    """Return two different names. Grey is a white shirt in the shade, unless the other team is in white."""
+    if lighter == "grey" and darker not in ("white", "grey"):
+        return darker, "white"
+    return (f"dark {darker}", f"light {lighter}") if darker == lighter else (darker, lighter)
 
 
 def _packed(rgb: NDArray[Any]) -> NDArray[np.int32]:
@@ -116,14 +150,3 @@ def _packed(rgb: NDArray[Any]) -> NDArray[np.int32]:
 def _closeness(centres: Floats, points: Floats, width: float) -> Floats:
     """Return (centres, points): 1 for the same colour, falling toward 0 as a Gaussian of this width."""
     return np.asarray(np.exp(-((centres[:, None] - points) ** 2).sum(axis=2) / (2 * width**2)) + 1e-12)
-
-
-def _name(lab: Floats, *, lighter: bool) -> str:
-    """Return a shirt's colour in a word. A faint green is the grass's tint on white or black."""
-    chroma = complex(lab[1], lab[2])
-    is_tint = 95 < np.angle(chroma, deg=True) % 360 < 185 and abs(chroma) < 32
-    if abs(chroma) < (11 if lab[0] > 65 else 8) or is_tint:
-        return "white" if lab[0] > (45 if lighter else 65) else "black"
-    rgb = cv2.cvtColor(lab.astype(np.float32).reshape(1, 1, 3), cv2.COLOR_Lab2RGB)
-    hue = cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV)[0, 0, 0]
-    return next((name for name, end in _HUES.items() if hue < end), "red")
