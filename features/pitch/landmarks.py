@@ -43,7 +43,8 @@ def as_fits(clicked: list[ClickedFrame]) -> FrameFits:
     size = pinhole.PARAMETERS
     cameras = np.array([click.camera for click in clicked]).reshape(-1, size)
     information = np.array([click.information for click in clicked]).reshape(-1, size, size)
-    return FrameFits(cameras, information, np.ones(len(clicked)), np.ones(len(clicked), bool))
+    whole = np.ones(len(clicked))
+    return FrameFits(cameras, information, explained=whole, score=2 * whole, is_sound=whole > 0)
 
 
 def named_landmarks(pitch: Pitch) -> dict[str, tuple[float, float]]:

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from throughball.features.pitch import pinhole
+from throughball.features.pitch.agreement import ON_MARKING_PX, explained_points
 from throughball.features.pitch.frame_fit import (
     ANY_CAMERA,
     BATCH_KEYFRAMES,
     FrameFits,
-    explained_share,
     fit_frames,
     in_batches,
+    refine,
 )
 from throughball.features.pitch.landmarks import ClickedFrame, as_fits
 from throughball.features.pitch.least_squares import Belief, ground_error_m
@@ -92,10 +93,9 @@ class CameraShot:
                 motions = [self._motion(self.keyframes[row - step], self.keyframes[row]) for row in rows]
                 start = pinhole.turned_with(fits.cameras[rows - step], np.reshape(motions, (-1, 3, 3)))
                 prior = Belief(start, prior_information)
-                again = fit_frames(self.seen.take(rows), prior, self.pitch, self.footage.aspect, is_close=True)
+                again = refine(self.seen.take(rows), start, prior, self.pitch, self.footage.aspect)
+                fits.replace_where_better(rows, again)
                 sources = rows[again.is_sound]
-                for field, values in zip(fits, again, strict=True):
-                    field[sources] = values[again.is_sound]
         return fits
 
     def _motion(self, source: int, target: int) -> Floats:
@@ -132,12 +132,12 @@ class CameraShot:
         shares = uniform_filter1d(np.isin(looked_at, self.keyframes[is_sound]).astype(float), _NEIGHBOURS)
         return np.asarray(shares[np.searchsorted(looked_at, self.keyframes)] >= _LEAST_SOUND_NEIGHBOURS)
 
-    def _explained(self, cameras: Floats, **options: float) -> Floats:
+    def _explained(self, cameras: Floats, within_px: float = ON_MARKING_PX) -> Floats:
         """The share of each keyframe's points that its frame's camera explains; 0 where there is no camera."""
         own = cameras[self.keyframes - self.frames.start]
         batches = np.array_split(np.arange(len(own)), len(own) // BATCH_KEYFRAMES + 1)
         return np.concatenate(
-            [explained_share(self.seen.take(rows), own[rows], self.pitch, **options) for rows in batches]
+            [explained_points(self.seen.take(rows), own[rows], self.pitch, within_px)[1] for rows in batches]
         )
 
     def _is_contradicted(self, cameras: Floats) -> NDArray[np.bool_]:
