@@ -14,9 +14,11 @@ BOUNDARY = (MARKINGS.index("touchline"), MARKINGS.index("goal_line"))
 ON_MARKING_PX = 2.5
 _END_SLACK_M = 2.5
 _FOUND_WITHIN_PX = 24
+_EDGE_PX = 12  # the network isn't asked for lines along the picture's edge
 _PIECE_M = 5.0
 _LONGEST_PIECE = 0.25  # of the picture's width
 _LEAST_POINTS = 16
+_LEAST_OF_A_KIND = 5
 _LEAST_EXPLAINED = 0.7
 _LEAST_FOUND = 0.6
 
@@ -36,7 +38,7 @@ def agreement(seen: Sightings, cameras: Floats, pitch: Pitch, aspect: float) -> 
     starts = pinhole.transform(to_picture, np.concatenate([chain[:-1] for chain in chains]))
     ends = pinhole.transform(to_picture, np.concatenate([chain[1:] for chain in chains]))
     middles = (starts + ends) / 2
-    frame, piece = np.nonzero((np.abs(middles) < (0.5, aspect / 2)).all(axis=-1))
+    frame, piece = np.nonzero((np.abs(middles) + _EDGE_PX * PIXEL < (0.5, aspect / 2)).all(axis=-1))
     lengths = np.minimum(np.linalg.norm((ends - starts)[frame, piece], axis=-1), _LONGEST_PIECE)
     points = np.where(is_on, seen.points @ (1, 1j), np.inf).astype(np.complex64)
     gaps = np.abs(points[frame] - (middles[frame, piece] @ (1, 1j)).astype(np.complex64)[:, None])
@@ -45,6 +47,19 @@ def agreement(seen: Sightings, cameras: Floats, pitch: Pitch, aspect: float) -> 
     found = found_length / np.maximum(length, 1e-9)
     is_enough = (explained >= _LEAST_EXPLAINED) & (found >= _LEAST_FOUND) & (is_on.sum(axis=1) >= _LEAST_POINTS)
     return Agreement(explained, found, is_enough)
+
+
+def is_unmistakable(seen: Sightings, cameras: Floats, pitch: Pitch) -> NDArray[np.bool_]:
+    """Whether each camera rests on three kinds of marking, or on the centre circle in both halves.
+
+    Less can be read in two ways: an arc and a touchline may be at the centre or at either penalty area.
+    """
+    to_ground = pinhole.to_ground(cameras)
+    kinds, distances = nearest_markings(seen, to_ground, pitch)
+    is_of_kind = (kinds[..., None] == np.arange(len(MARKINGS))) & (distances[..., None] <= ON_MARKING_PX * PIXEL)
+    on_circle, x = is_of_kind[..., MARKINGS.index("centre_circle")], pinhole.transform(to_ground, seen.points)[..., 0]
+    in_each_half = np.minimum((on_circle & (x > 2)).sum(axis=1), (on_circle & (x < -2)).sum(axis=1))
+    return np.asarray(((is_of_kind.sum(axis=1) >= _LEAST_OF_A_KIND).sum(axis=1) >= 3) | (in_each_half >= _LEAST_POINTS))
 
 
 def explained_points(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throughball.features.pitch import pinhole
-from throughball.features.pitch.agreement import BOUNDARY, agreement, nearest_markings
+from throughball.features.pitch.agreement import BOUNDARY, agreement, is_unmistakable, nearest_markings
 from throughball.features.pitch.least_squares import (
     Belief,
     Linearised,
@@ -32,7 +32,8 @@ _POINT_ERROR_PX = 0.8
 _WIDE_SEARCH_SHARE = 0.25
 _INDEPENDENT_GUESSES = 1.0
 _MOST_GUESS_MISFIT = 4.0
-_GOOD_SCORE = 1.85  # of 2; no other start is tried for a fit as good as this
+_LEAST_SCORE = 1.6  # of 2, for a fit with no neighbour to start from
+_GOOD_SCORE = 1.85  # no other start is tried for a fit as good as this
 
 
 class FrameFits(NamedTuple):
@@ -120,7 +121,8 @@ def _search(seen: Sightings, names: NDArray[np.int8] | None, prior: Belief, pitc
     fits = refine(seen, cameras, prior, pitch, aspect)
     gaps_m = np.linalg.norm(pinhole.transform(pinhole.to_ground(fits.cameras), seen.guess_points) - guesses, axis=-1)
     is_near_guesses = np.median(np.nan_to_num(gaps_m, nan=1e3) / seen.guess_errors_m, axis=1) <= _MOST_GUESS_MISFIT
-    return fits._replace(is_sound=fits.is_sound & is_near_guesses)
+    is_convincing = is_near_guesses & (fits.score >= _LEAST_SCORE) & is_unmistakable(seen, fits.cameras, pitch)
+    return fits._replace(is_sound=fits.is_sound & is_convincing)
 
 
 def _pull_of_points(

@@ -86,7 +86,6 @@ class CameraShot:
         This places the views that the layout network misreads, as long as the camera came from one that it knew.
         """
         fits = FrameFits(*(field.copy() for field in fits))
-        fits.is_sound[:] &= self._has_sound_neighbours(fits.is_sound)
         for step in (1, -1):
             sources = np.flatnonzero(fits.is_sound)
             while len(rows := _failed_among(sources + step, fits.is_sound)):
@@ -96,7 +95,7 @@ class CameraShot:
                 again = refine(self.seen.take(rows), start, prior, self.pitch, self.footage.aspect)
                 fits.replace_where_better(rows, again)
                 sources = rows[again.is_sound]
-        return fits
+        return fits._replace(is_sound=fits.is_sound & self._has_sound_neighbours(fits.is_sound))
 
     def _motion(self, source: int, target: int) -> Floats:
         """How still picture points move from one frame to another, which may be earlier."""

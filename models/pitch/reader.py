@@ -20,6 +20,7 @@ from throughball.models.pitch.architecture import (
 )
 
 Pixels = NDArray[np.uint8]
+_EDGE_PX = 6  # many videos have a thin dark border, which looks like a line
 _LEAST_PITCH_CELLS = 60  # of the canvas's 960
 
 
@@ -46,7 +47,7 @@ class PitchReader:
             seen.guess_points[0] = cell_centres(rows[chosen], columns[chosen], PLACE_STRIDE) * scale
             seen.guesses[0], seen.guess_errors_m[0] = cells[1:3].T * PLACE_UNIT_M, np.exp(cells[3].clip(-3, 5))
 
-        rows, columns = np.nonzero(_ridges(lines[0]) & filled_cells(size))
+        rows, columns = np.nonzero(_ridges(lines[0]) & filled_cells(size, _EDGE_PX))
         coarser = KIND_STRIDE // SKETCH_STRIDE
         kinds = kind_logits[:, rows // coarser, columns // coarser].argmax(axis=0) - 1
         by_kind = np.argsort(kinds, kind="stable")[np.count_nonzero(kinds < 0) :]
@@ -72,13 +73,14 @@ def fit_to_canvas(picture: Pixels) -> tuple[Pixels, tuple[int, int]]:
 def sketch_of(lines: NDArray[np.float32], size: tuple[int, int]) -> Pixels:
     """The layout network's input, from the line network's output for a picture that fills `size` of the canvas."""
     is_filled = filled_cells(size)
-    return np.asarray(np.dstack([expit(lines[0]), expit(lines[3]), is_filled]) * is_filled[..., None] * 255, np.uint8)
+    channels = expit(lines[0]) * filled_cells(size, _EDGE_PX), expit(lines[3]) * is_filled, is_filled
+    return np.asarray(np.dstack(channels) * 255, np.uint8)
 
 
-def filled_cells(size: tuple[float, float]) -> NDArray[np.bool_]:
-    """The sketch's cells that a picture of this width and height covers."""
+def filled_cells(size: tuple[float, float], margin_px: float = 0) -> NDArray[np.bool_]:
+    """The sketch's cells that a picture of this width and height covers, less a margin."""
     across, down = (
-        np.abs(np.arange(0, side, SKETCH_STRIDE) + (SKETCH_STRIDE - side) / 2) < filled / 2
+        np.abs(np.arange(0, side, SKETCH_STRIDE) + (SKETCH_STRIDE - side) / 2) < filled / 2 - margin_px
         for side, filled in zip((CANVAS_WIDTH, CANVAS_HEIGHT), size, strict=True)
     )
     return np.outer(down, across)

@@ -29,7 +29,7 @@ from throughball.models.pitch.sketches import Example
 from throughball.plumbing.progress import Progress, progress_display
 from throughball.settings import Inference
 
-LINE_STEPS, LAYOUT_STEPS = 3500, 9000
+LINE_STEPS, LAYOUT_STEPS = 7500, 9000
 _STEPS_A_REAL_SKETCH = 4
 _RANGE_SAMPLES = 32
 
