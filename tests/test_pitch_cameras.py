@@ -61,11 +61,25 @@ def test_every_frame_of_a_pan_is_placed_within_its_stated_error():
 
 
 def test_the_centre_circle_alone_is_enough_once_another_shot_has_shown_where_the_camera_stands():
-    cameras = np.concatenate([PAN, cameras_at([(3, 0)] * 12, view_width_m=24)])
+    cameras = np.concatenate([PAN, cameras_at([(1, -5)] * 12, view_width_m=21)])
     seen = sightings_through(cameras)
-    seen.kinds[60:][seen.kinds[60:] != MARKINGS.index("centre_circle")] = -1
+    assert {MARKINGS[kind] for kind in seen.kinds[60] if kind >= 0} == {"halfway_line", "centre_circle"}
     errors_m = calibrated(cameras, seen, frames_through(cameras, cuts=[60]))[1]
     assert errors_m[60:].max() < 0.4
+
+
+def test_an_arc_and_a_touchline_alone_could_be_in_three_places_and_give_no_camera():
+    cameras = cameras_at([(-16, 14)] * 12, view_width_m=28)
+    seen = sightings_through(cameras)
+    assert {MARKINGS[kind] for kind in seen.kinds[seen.kinds >= 0]} == {"touchline", "centre_circle"}
+    assert calibrated(cameras, seen)[0]["homography"].null_count == 12
+
+
+def test_a_view_that_the_network_misreads_is_followed_from_one_that_it_knew():
+    seen = sightings_through(PAN)
+    seen.guesses[20:] += (40, 0)
+    seen.kinds[20:][seen.kinds[20:] > 0] = 0
+    assert calibrated(PAN, seen)[1].max() < 0.3
 
 
 def test_a_short_gap_in_the_markings_is_bridged_and_a_long_one_is_not():

@@ -51,7 +51,13 @@ def test_touches_are_placed_at_the_feet_and_what_was_not_seen_has_no_place():
     passer, receiver = pixels_of(true_cameras[0], [(25, -5), (38, 9)])
     at_his_head = pixels_of(true_cameras[0], [(25, -5)], height_m=2)[0]
     kicks = pd.DataFrame(
-        {"start_s": 1.0, "end_s": [2.0, 3.4, np.nan], "is_replay": [False, None, True], "team_kit": "red"}
+        {
+            "start_s": 1.0,
+            "end_s": [2.0, 3.4, np.nan],
+            "is_replay": [False, None, True],
+            "team_kit": "red",
+            "kind": "pass",
+        }
     )
     for name, pixel in (("start", at_his_head), ("passer", passer), ("receiver", receiver)):
         kicks[f"{name}_x_px"], kicks[f"{name}_y_px"] = pixel.real, pixel.imag

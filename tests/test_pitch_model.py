@@ -1,6 +1,7 @@
 """The bundled pitch model on rendered and real pictures, its place in a season, and its recipe."""
 
 import sys
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -16,7 +17,12 @@ from throughball.features.pitch.markings import Pitch
 from throughball.models.pitch import fit_lines, train
 from throughball.models.pitch.model import PitchModel
 from throughball.models.weights_file import PITCH
+from throughball.reports.exports.pitch_overlay import PitchOverlay
+from throughball.season_folder import SeasonFolder
 from throughball.settings import Inference
+from throughball.tables.frame_schemas import DETECTIONS
+from throughball.tables.pitch_schemas import CAMERAS
+from throughball.tables.track_schemas import BALL_TRACK
 
 PIXELS = np.array([[300.0, 300], [1000, 300], [640, 450], [200, 650], [1100, 650]])
 
@@ -44,6 +50,17 @@ def test_rendered_passes_start_and_end_where_they_were_played(finished_season, p
         gaps_m = abs(passes[f"{name}_x_m"] + 1j * passes[f"{name}_y_m"] - [touch.place for touch in touches])
         assert gaps_m.median() < 1.5
     assert (passes.attacks_right == (passes.kit == "red")).all()
+
+
+def test_the_overlays_lines_lie_on_the_painted_ones(finished_season, play):
+    store = SeasonFolder(finished_season).store
+    overlay = PitchOverlay(*(store.read(table, "007") for table in (CAMERAS, DETECTIONS, BALL_TRACK)), width_px=1280)
+    picture, drawn = next(islice(render(play, Stadium()), 5, None)), np.zeros((720, 1280, 3), np.uint8)
+    overlay.draw(drawn, play.times_s[5])
+    is_line, is_painted = drawn[:500, :, 0] > 150, cv2.dilate(picture[:500, :, 2], np.ones((5, 5), np.uint8)) > 110
+    assert is_line.sum() > 1000
+    assert is_painted[is_line].mean() > 0.9
+    assert (drawn[500:, 950:].astype(int) @ (1, -1, -1) > 60).any()  # a red shirt on the small pitch
 
 
 @pytest.mark.parametrize("kind", ["noise", "plain grass", "yard lines", "a sliver"])

@@ -159,6 +159,7 @@ class ExportSettings(Section):
     lead_s: float = Field(default=3, ge=0, le=600)
     lag_s: float = Field(default=2, ge=0, le=600)
     sequence_passes: int | None = Field(default=None, ge=2)
+    show_pitch: bool = True
 
 
 class BallSettings(Section):

@@ -9,7 +9,7 @@ import numpy as np
 from throughball.features.pitch.markings import Floats
 
 GRAVITY_M_S2 = 9.81
-_LEAST_SIGHTINGS = 2
+_LEAST_SIGHTINGS = 3  # with fewer, a rising ball looks just like a rolling one
 _START_WEIGHT = 0.15  # the kick's time is known only to a tenth of a second, in which the ball goes far
 _SLOWING = (0.0, 0.15, 0.3, 0.45)  # how much of its distance a rolling ball loses to friction
 _GOOD_FIT_M = 0.35

@@ -27,7 +27,8 @@ def with_places(kicks: pd.DataFrame, cameras: pa.Table, ball_track: pa.Table, di
     to_ground, pitch, camera_shots = homographies(cameras), pitch_of(cameras), ball_track["camera_shot"].to_numpy()
     start_s, end_s = kicks.start_s.to_numpy(float), kicks.end_s.to_numpy(float)
     first, last = (_nearest_frames(times_s, len(cameras)) for times_s in (start_s, end_s))
-    passers, receivers = _pixels(kicks, "passer"), _pixels(kicks, "receiver")
+    # Most shots end at no one's feet, and in the picture they fly past players who are far from them.
+    passers, receivers = _pixels(kicks, "passer"), np.where(kicks.kind == "shot", np.nan, _pixels(kicks, "receiver"))
     starts = on_ground(to_ground[first], np.where(np.isnan(passers), _pixels(kicks, "start"), passers)[:, None])[:, 0]
     ends = on_ground(to_ground[last], receivers[:, None])[:, 0]
 

@@ -50,7 +50,7 @@ def export_video(path: Path, video: Path, tables: VideoTables, settings: ExportS
             from throughball.reports.exports.overlay_video import write_overlay_video
 
             with local_copy(video) as local:
-                write_overlay_video(path, local, tables, progress)
+                write_overlay_video(path, local, tables, progress, show_pitch=settings.show_pitch)
         case ending:
             raise ValueError(f"expected one of {ONE_VIDEO_ENDINGS}, not {ending!r}")
 

@@ -20,10 +20,12 @@ from throughball.features.video.encode import write_video
 from throughball.features.video.picture import FPS
 from throughball.plumbing.progress import Progress
 from throughball.reports.exports.clips import SHORTEST_LABEL_S
+from throughball.reports.exports.pitch_overlay import PitchOverlay
 from throughball.reports.exports.timeline import VideoTables
-from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.frame_schemas import DETECTIONS, FRAMES
 from throughball.tables.label_schemas import LABELS
 from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.pitch_schemas import CAMERAS
 from throughball.tables.table import numbers
 from throughball.tables.track_schemas import BALL_TRACK
 
@@ -38,8 +40,8 @@ Picture = NDArray[np.uint8]
 Spans = list[tuple[float, float]]
 
 
-def write_overlay_video(out: Path, video: Path, tables: VideoTables, progress: Progress) -> None:
-    """Draw a video's tables on it.
+def write_overlay_video(out: Path, video: Path, tables: VideoTables, progress: Progress, *, show_pitch: bool) -> None:
+    """Draw a video's tables on it; with `show_pitch`, also the fitted lines and a small pitch with the players.
 
     The truth is `labels`, if it is given. The prediction is the passes that a model found, without people's own.
     """
@@ -47,12 +49,16 @@ def write_overlay_video(out: Path, video: Path, tables: VideoTables, progress: P
     passes, shots = counted(tables[PASSES]), counted(tables[SHOTS])
     truth, predicted = _truth(tables.get(LABELS)), _spans(passes.filter(passes["confidence"].is_valid()))
     kinds = (("Pass", _spans(passes), _BLUE), ("Shot", _spans(shots), _ORANGE))
+    width_px = tables[FRAMES]["width_px"][0].as_py()
+    pitch = PitchOverlay(tables[CAMERAS], tables[DETECTIONS], tables[BALL_TRACK], width_px) if show_pitch else None
 
     def pictures() -> Iterator[tuple[float, Picture]]:
         for time_s, picture in decoder.every_picture(_HEIGHT_PX):
             canvas = np.asarray(
                 cv2.copyMakeBorder(picture, 0, _STRIP_PX, 0, 0, cv2.BORDER_CONSTANT, value=_DARK), np.uint8
             )
+            if pitch:
+                pitch.draw(canvas[:-_STRIP_PX], time_s)
             _draw_trail(canvas[:-_STRIP_PX], trail.up_to(time_s) * picture.shape[1] / decoder.size[0])
             for name, spans, colour in kinds:
                 if within(time_s, spans):

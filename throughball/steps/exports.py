@@ -10,13 +10,14 @@ from throughball.reports.exports.formats import export_table, export_video
 from throughball.reports.exports.timeline import as_played
 from throughball.steps.step import step
 from throughball.steps.video import Video
-from throughball.tables.frame_schemas import FRAMES
+from throughball.tables.frame_schemas import DETECTIONS, FRAMES
 from throughball.tables.label_schemas import LABELS
 from throughball.tables.pass_schemas import PASSES, SHOTS
+from throughball.tables.pitch_schemas import CAMERAS
 from throughball.tables.track_schemas import BALL_TRACK
 from throughball.tables.video_schemas import EXPORTS
 
-_INPUTS = (FRAMES, BALL_TRACK, LABELS, PASSES, SHOTS)
+_INPUTS = (FRAMES, DETECTIONS, CAMERAS, BALL_TRACK, LABELS, PASSES, SHOTS)
 _ENDINGS = {"csv": ".csv", "csv_shots": ".csv", "sportscode": ".xml", "vtt": ".vtt", "mp4": ".mp4"}
 # The shots have a folder of their own, so that `csv/*.csv` is one table.
 _CSV_TABLES = {"csv": PASSES, "csv_shots": SHOTS}
