@@ -112,7 +112,7 @@ def _search(seen: Sightings, names: NDArray[np.int8] | None, prior: Belief, pitc
     for reach_px in _WIDE_SEARCH_PX:
         linear = Linearised.at(cameras)
         kinds = nearest_markings(seen, linear.to_ground, pitch)[0] if names is None else names
-        shares = _WIDE_SEARCH_SHARE * (kinds >= 0)
+        shares = np.where(kinds >= 0, _WIDE_SEARCH_SHARE, 0)
         information, pull = _pull_of_points(linear, seen.points, kinds, shares, reach_px, pitch)
         guess_errors = np.repeat(seen.guess_errors_m, 2, axis=1) * _picture_per_metre(linear, guess_points, guess_lines)
         guess_weights = _INDEPENDENT_GUESSES / GUESSES / guess_errors**2

@@ -67,7 +67,7 @@ class Pitch:
     @property
     def corner(self) -> Floats:
         """The far right corner, (x, y)."""
-        return np.array([self.length_m, self.width_m]) / 2
+        return np.array([self.length_m / 2, self.width_m / 2])
 
     def markings(self) -> Floats:
         """A row of `Marking`'s fields for each of `MARKINGS`."""

@@ -50,7 +50,7 @@ def from_pixels(width: float, height: float) -> Floats:
     return np.array([[1 / width, 0, -0.5], [0, 1 / width, -0.5 * height / width], [0, 0, 1]])
 
 
-def looking_at(places: Floats, aims: Floats, view_widths_m: Floats) -> Floats:
+def looking_at(places: Floats, aims: Floats, view_widths_m: Floats | float) -> Floats:
     """Level cameras at `places`, (..., 3), whose pictures are centred on `aims`, (..., 2), and that wide there."""
     toward = aims - places[..., :2]
     ground_distance = np.linalg.norm(toward, axis=-1)
@@ -104,7 +104,7 @@ def _lens(cameras: Floats) -> Floats:
 
 def _rotation(cameras: Floats) -> Floats:
     head = _turn(cameras[..., ROLL], 2) @ _turn(cameras[..., TILT], 0) @ _LEVEL_VIEW @ _turn(cameras[..., PAN], 2)
-    return head @ _turn(cameras[..., LEAN_X], 0) @ _turn(cameras[..., LEAN_Y], 1)
+    return np.asarray(head @ _turn(cameras[..., LEAN_X], 0) @ _turn(cameras[..., LEAN_Y], 1))
 
 
 def _turn(angles: Floats, axis: int) -> Floats:

@@ -43,7 +43,7 @@ def read_frames(folder: Path) -> list[PitchFrame]:
 
 def read_cameras(path: Path) -> Floats:
     """The cameras, as `pinhole` defines them, of a file of homographies."""
-    to_ground = np.linalg.inv([_homography(row) for row in _rows(path)])
+    to_ground = np.array([np.linalg.inv(_homography(row)) for row in _rows(path)])
     return rough_camera(to_ground, around=np.zeros((len(to_ground), 2)))
 
 
@@ -60,4 +60,4 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 
 def _homography(row: dict[str, str]) -> Floats:
-    return _FROM_SHARES @ np.array([[float(row[f"h{i}{j}"]) for j in range(3)] for i in range(3)])
+    return np.asarray(_FROM_SHARES @ [[float(row[f"h{i}{j}"]) for j in range(3)] for i in range(3)])

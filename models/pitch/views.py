@@ -65,5 +65,5 @@ def random_crops(count: int, rng: Generator) -> Floats:
     return np.asarray(turn @ shift)
 
 
-def _log_uniform(low: float, high: float, rng: Generator) -> Floats:
-    return np.asarray(np.exp(rng.uniform(np.log(low), np.log(high))))
+def _log_uniform(low: float, high: float, rng: Generator) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
