@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from throughball.features.pitch import pinhole
-from throughball.features.pitch.frame_fit import ANY_CAMERA, FrameFits, fit_alone, in_batches
+from throughball.features.pitch.frame_fit import ANY_CAMERA, fit_alone, in_batches
 from throughball.features.pitch.landmarks import ClickedFrame, as_fits
 from throughball.features.pitch.markings import Floats, Pitch
 from throughball.features.pitch.mounts import shared_mounts
@@ -52,7 +52,7 @@ def calibrate(footage: Footage, pitch: Pitch, clicked: list[ClickedFrame]) -> Ca
         if mount is not None:
             rows = slice(*np.searchsorted(keyframes, [frames.start, frames.stop]))
             shot = CameraShot(footage, pitch, frames, keyframes[rows], seen.take(rows), clicks)
-            result.cameras[frames], result.error_m[frames] = shot.fit(FrameFits(*(own[rows] for own in alone)), mount)
+            result.cameras[frames], result.error_m[frames] = shot.fit(alone.take(rows), mount)
             result.is_from_landmarks[frames] = bool(clicks)
     if is_fixed:
         _hold_clicked(footage, pitch, clicked, result)

@@ -48,6 +48,10 @@ class FrameFits(NamedTuple):
     is_sound: NDArray[np.bool_]
     """The camera explains most points, and expects few markings that weren't seen."""
 
+    def take(self, rows: slice) -> "FrameFits":
+        """A copy of the fits of some frames."""
+        return FrameFits._make(field[rows].copy() for field in self)
+
     def replace_where_better(self, rows: NDArray[np.intp], others: "FrameFits") -> None:
         """Overwrite these rows with those of `others` that are sound where they aren't, or else score higher."""
         is_as_sound = others.is_sound == self.is_sound[rows]

@@ -39,7 +39,7 @@ def shared_mounts(fits: FrameFits, camera_shots: NDArray[np.integer]) -> dict[in
                 break
         else:
             mounts.append((own, [shot]))
-    by_shot = {}
+    by_shot: dict[int, Belief] = {}
     for _, members in mounts:
         together = np.concatenate([rows[shot] for shot in members])
         by_shot |= dict.fromkeys(members, _consensus(Belief(frames.cameras[together], frames.information[together])))

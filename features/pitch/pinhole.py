@@ -50,6 +50,11 @@ def from_pixels(width: float, height: float) -> Floats:
     return np.array([[1 / width, 0, -0.5], [0, 1 / width, -0.5 * height / width], [0, 0, 1]])
 
 
+def to_pixels(width: float, height: float) -> Floats:
+    """The homography from picture points to the pixels of a picture of this size."""
+    return np.array([[width, 0, width / 2], [0, width, height / 2], [0, 0, 1]], float)
+
+
 def looking_at(places: Floats, aims: Floats, view_widths_m: Floats | float) -> Floats:
     """Level cameras at `places`, (..., 3), whose pictures are centred on `aims`, (..., 2), and that wide there."""
     toward = aims - places[..., :2]

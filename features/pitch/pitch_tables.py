@@ -24,7 +24,7 @@ _STEPS_A_UNIT = 16  # finer than the network sees, and such numbers compress wel
 
 def markings_table(frames: pa.Table, keyframes: NDArray[np.integer], seen: Sightings) -> pa.Table:
     """The rows of `markings` for the frames numbered `keyframes`."""
-    to_pixels = np.linalg.inv(pinhole.from_pixels(*picture_size(frames)))
+    to_pixels = pinhole.to_pixels(*picture_size(frames))
     is_point, is_guess = seen.kinds >= 0, np.isfinite(seen.guess_errors_m)
     points, guess_points = (pinhole.transform(to_pixels, own) for own in (seen.points, seen.guess_points))
     columns = {"guess_error_m": _lists(_rounded(seen.guess_errors_m[is_guess]), is_guess)}
@@ -46,7 +46,7 @@ def cameras_table(
         aspect=size[1] / size[0],
         camera_shots=frames["camera_shot"].to_numpy(),
         is_wide=is_wide(frames),
-        motions=from_pixels @ _motions(frames) @ np.linalg.inv(from_pixels),
+        motions=from_pixels @ _motions(frames) @ pinhole.to_pixels(*size),
         keyframes=markings["frame"].to_numpy(),
         seen=_sightings(markings, from_pixels),
     )

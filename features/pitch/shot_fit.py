@@ -85,7 +85,7 @@ class CameraShot:
 
         This places the views that the layout network misreads, as long as the camera came from one that it knew.
         """
-        fits = FrameFits(*(field.copy() for field in fits))
+        fits = fits.take(slice(None))
         for step in (1, -1):
             sources = np.flatnonzero(fits.is_sound)
             while len(rows := _failed_among(sources + step, fits.is_sound)):

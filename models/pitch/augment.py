@@ -45,7 +45,7 @@ class Pictures:
                 Pitch().markings(),
             )
         )
-        right, down, depth = on_canvas(to_source_points).split(1, dim=1)
+        right, down, depth = on_canvas(to_source_points).chunk(3, dim=1)
         right, down = 2 * right / depth, 2 * down / depth * FRAME_WIDTH / FRAME_HEIGHT
         pictures = sample(source.permute(0, 3, 1, 2) / 255, right, down, "border")
         is_filled, yes = (right.abs() < 1) & (down.abs() < 1), Dice(1, self.device).chance(1)
@@ -113,5 +113,5 @@ def _compress(pictures: Tensor, dice: Dice) -> Tensor:
     blocks = functional.pixel_unshuffle(brightness, _BLOCK_PX).flatten(2)
     step = dice.uniform(0.03, 0.33)[..., 0] ** 2
     blocks = basis.T @ ((basis @ blocks / step).round() * step)
-    blocks = blocks.unflatten(2, (CANVAS_HEIGHT // _BLOCK_PX, CANVAS_WIDTH // _BLOCK_PX))
+    blocks = torch.unflatten(blocks, 2, (CANVAS_HEIGHT // _BLOCK_PX, CANVAS_WIDTH // _BLOCK_PX))
     return colour + functional.pixel_shuffle(blocks, _BLOCK_PX)

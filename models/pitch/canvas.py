@@ -45,7 +45,7 @@ class Ground(NamedTuple):
     @classmethod
     def seen_by(cls, to_ground: Tensor, stride: int = 1) -> "Ground":
         """The ground at the centres of cells of `stride` pixels."""
-        x, y, depth = on_canvas(to_ground, stride).split(1, dim=1)
+        x, y, depth = on_canvas(to_ground, stride).chunk(3, dim=1)
         is_below_horizon, depth = depth > 1e-5, depth.clamp(min=1e-5)
         x, y = x / depth, y / depth
         step = to_ground[..., None, None, None] / CANVAS_WIDTH
@@ -107,5 +107,5 @@ def on_canvas(matrices: Tensor, stride: int = 1) -> Tensor:
 
 def sample(textures: Tensor, right: Tensor, down: Tensor, padding: str = "reflection") -> Tensor:
     """Each picture's texture at coordinates, (n, 1, height, width), which run from -1 to 1 over the texture."""
-    grid = torch.stack(torch.broadcast_tensors(right[:, 0], down[:, 0]), dim=-1).clamp(-1e3, 1e3)
+    grid = torch.view_as_real(torch.complex(right[:, 0], down[:, 0])).clamp(-1e3, 1e3)
     return functional.grid_sample(textures, grid, padding_mode=padding, align_corners=False)

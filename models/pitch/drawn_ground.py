@@ -58,7 +58,7 @@ def _turf(ground: Ground, dice: Dice) -> Tensor:
         shade = shade + (stripes * dice.uniform(3, 25)).clamp(-1, 1) * dice.uniform(0, 0.12) * dice.chance(share)
     noise = torch.randn(dice.count, 2, 64, 64, device=dice.device)
     for size_m, strength in ((250, 0.07), (25, 0.04)):
-        wear, dryness = sample(noise, ground.x / size_m, ground.y / size_m / dice.uniform(0.5, 2)).split(1, dim=1)
+        wear, dryness = sample(noise, ground.x / size_m, ground.y / size_m / dice.uniform(0.5, 2)).chunk(2, dim=1)
         shade = shade + wear * dice.uniform(0, strength)
         colour = colour + dryness * dice.normal(strength / 6, 3)
     return colour * shade

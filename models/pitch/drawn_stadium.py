@@ -91,7 +91,7 @@ def _add_goals(pictures: Tensor, place: Tensor, rays: Tensor, end: Tensor, has_g
     for side in (-1, 1):
         for behind_m in (0, 1, 2):
             reach = ((side * (end + behind_m) - place[:, :1]) / rays[:, :1]).nan_to_num(0, 0, 0)
-            y, height = (place[:, 1:] + rays[:, 1:] * reach).split(1, dim=1)
+            y, height = (place[:, 1:] + rays[:, 1:] * reach).chunk(2, dim=1)
             outside = torch.maximum(y.abs() - GOAL_HALF_WIDTH_M, height - GOAL_HEIGHT_M)
             if behind_m:
                 part = (outside < 0) * veil / 2
@@ -126,7 +126,7 @@ def _add_players(
     right, down = steps - _PLAYER_PATCH_PX // 2, steps[:, None] - _PLAYER_PATCH_PX + 1
     parts = sample(each.pick(textures.figures), 2 * right / height_px, 1 + 2 * down / height_px, "zeros")
     kits = torch.where(dice.chance(0.3, 4)[:, :, None], 0.9, dice.uniform(0, 1, 12).view(count, 4, 3, 1, 1))
-    shirts, shorts = (two.repeat(1, _PLAYERS // 2, 1, 1, 1).flatten(0, 1) for two in kits.split(2, dim=1))
+    shirts, shorts = (two.repeat(1, _PLAYERS // 2, 1, 1, 1).flatten(0, 1) for two in kits.chunk(2, dim=1))
     colours, opacity = _paint_figures(parts, shirts, shorts, each)
 
     column = (feet_px[:, 0].reshape(-1, 1, 1) + CANVAS_WIDTH / 2).long() + right
@@ -154,7 +154,7 @@ def _add_near_figure(pictures: Tensor, is_there: Tensor, textures: Textures, dic
 
 def _paint_figures(parts: Tensor, shirts: Tensor, shorts: Tensor, dice: Dice) -> tuple[Tensor, Tensor]:
     """The colour and the opacity of figures, from where their parts are."""
-    is_shirt, is_shorts, is_skin, is_shadow = parts.split(1, dim=1)
+    is_shirt, is_shorts, is_skin, is_shadow = parts.chunk(4, dim=1)
     skin = dice.uniform(0.25, 0.85) * torch.linspace(1, 0.6, 3, device=dice.device).view(3, 1, 1)
     colours = (skin * is_skin).lerp(shorts, is_shorts).lerp(shirts, is_shirt)
     return colours, torch.maximum(parts[:, :3].amax(dim=1, keepdim=True), is_shadow * dice.uniform(0, 0.6))

@@ -90,8 +90,8 @@ def _crop(pixels: Tensor, targets: Tensor, rows: int, columns: int, rng: Generat
 
 
 def _loss(output: Tensor, targets: Tensor) -> Tensor:
-    distance_px, offsets, is_pitch, is_exact = targets.split([1, 2, 1, 1], dim=1)
-    logit, found_offsets, pitch_logit = output.split([1, 2, 1], dim=1)
+    distance_px, offsets, is_pitch, is_exact = torch.split(targets, [1, 2, 1, 1], dim=1)
+    logit, found_offsets, pitch_logit = torch.split(output, [1, 2, 1], dim=1)
     is_on, is_near = distance_px < _ON_MARKING_PX, distance_px < _NEAR_MARKING_PX
     miss, false_alarm = _MARKING_WEIGHT * functional.softplus(-logit), functional.softplus(logit)
     exact = torch.where(is_on, miss, false_alarm * ~is_near)

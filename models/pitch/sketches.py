@@ -22,7 +22,8 @@ from throughball.models.pitch.reader import Pixels, cell_centres, filled_cells
 _WIDTH, _HEIGHT = CANVAS_WIDTH // SKETCH_STRIDE, CANVAS_HEIGHT // SKETCH_STRIDE
 _TO_CELLS = np.array([[_WIDTH, 0, (_WIDTH - 1) / 2], [0, _WIDTH, (_HEIGHT - 1) / 2], [0, 0, 1]])
 _PLACE_SHAPE = CANVAS_HEIGHT // PLACE_STRIDE, CANVAS_WIDTH // PLACE_STRIDE
-_PLACE_POINTS = cell_centres(*np.indices(_PLACE_SHAPE).reshape(2, -1), PLACE_STRIDE) / CANVAS_WIDTH
+_PLACE_ROWS, _PLACE_COLUMNS = np.indices(_PLACE_SHAPE).reshape(2, -1)
+_PLACE_POINTS = cell_centres(_PLACE_ROWS, _PLACE_COLUMNS, PLACE_STRIDE) / CANVAS_WIDTH
 _OTHER_SPORT_SHARE = 0.05
 _FAR_OUTSIDE_CELLS = 3000
 _SUBPIXEL_BITS = 4
@@ -41,7 +42,7 @@ def labelled(sketch: Pixels, to_picture: Floats, pitch: Pitch, is_football: bool
     kinds = np.zeros((_HEIGHT, _WIDTH), np.uint8)
     for kind, chain in _chains_in_view(_TO_CELLS @ to_picture, pitch) if is_football else ():
         _draw(kinds, chain, kind + 1, cv2.LINE_4)
-    places = pinhole.transform(np.linalg.inv(to_picture), _PLACE_POINTS)
+    places = pinhole.transform(np.asarray(np.linalg.inv(to_picture), float), _PLACE_POINTS)
     step = PLACE_STRIDE // SKETCH_STRIDE
     is_filled = sketch[step // 2 :: step, step // 2 :: step, 2].ravel() > 0
     is_pitch = pitch.contains(places, PITCH_MARGIN_M) & is_filled & is_football
