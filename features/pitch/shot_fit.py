@@ -29,7 +29,7 @@ from throughball.features.video.picture import FPS
 MOST_ERROR_M = 2.5
 """A camera whose stated error is larger than this is left unknown."""
 _ERROR_FACTOR = 2.0
-_LEAST_ERROR_M = 0.4
+_LEAST_ERROR_M = 0.45  # with the factor, set so that the error holds in nine of ten held-out frames
 _CARRIED_FRAMES = 3 * FPS
 _CARRIED_FRAMES_FROM_CLICKS = 30 * FPS
 _WINDOW_FRAMES = 300 * FPS
