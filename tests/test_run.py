@@ -21,6 +21,7 @@ from throughball.steps.video import Video
 from throughball.tables.pass_schemas import BASE_PASSES, PASSES
 
 VIDEO_TABLES = tables_of(Video)
+AFTER_THE_PROPOSALS = ("alignment", "labels", "passes", "shots", "disagreements", "exported_files", "videos")
 
 
 def written(season):
@@ -66,16 +67,7 @@ def test_a_second_run_launches_nothing_even_after_a_touch(season, cli):
 @pytest.mark.usefixtures("without_dagster")
 def test_a_changed_setting_redoes_only_what_depends_on_it(season, cli):
     (season / "throughball.toml").write_text("[passes]\nmin_confidence = 0.99\n[inference]\nthreads = 1\n")
-    assert redone(season, cli) == {
-        "base_passes",
-        "alignment",
-        "labels",
-        "passes",
-        "shots",
-        "disagreements",
-        "exported_files",
-        "videos",
-    }
+    assert redone(season, cli) == {"base_passes", *AFTER_THE_PROPOSALS}
 
 
 @pytest.mark.usefixtures("without_dagster")
@@ -175,17 +167,7 @@ def test_an_annotation_redoes_only_the_labels_and_is_never_changed(season, cli):
     (season / "annotations").mkdir()
     sheet = season / "annotations/007.csv"
     sheet.write_text("start_s,end_s,kind\n0,8,reviewed\n1.2,2.5,pass\n")
-    assert redone(season, cli) == {
-        "periods",
-        "attack_directions",
-        "alignment",
-        "labels",
-        "passes",
-        "shots",
-        "disagreements",
-        "exported_files",
-        "videos",
-    }
+    assert redone(season, cli) == {"periods", "attack_directions", *AFTER_THE_PROPOSALS}
     assert pd.read_parquet(season / "output/passes").start_s.tolist() == [1.2]
     clean = pd.read_parquet(season / "output/labels")
     assert clean.label.tolist() == [0] * 6 + [1] * 7 + [0] * 27

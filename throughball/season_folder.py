@@ -14,9 +14,9 @@ from throughball.errors import InputError, OutOfDateError, ThroughballError, Unr
 from throughball.features.labels.files import PATCH_REVIEW_FILE, find_annotations
 from throughball.features.labels.review_file import ENDING, made_on
 from throughball.features.video.discover import (
+    file_of,
     find_videos,
     lies_under,
-    only_file,
     relative,
     videos_among,
     visible_files,
@@ -114,9 +114,9 @@ class SeasonFolder:
         return None
 
     def video_file(self, key: str) -> Path:
-        if key not in self.videos:
-            raise UnreadableError(self.why_out_of_reach(key) or f"{self.videos_folder}: no video has the key {key!r}")
-        return only_file(key, self.videos[key])
+        if key not in self.videos and (why := self.why_out_of_reach(key)):
+            raise UnreadableError(why)
+        return file_of(key, self.videos, self.videos_folder)
 
     def relative_path(self, key: str) -> PurePath:
         return relative(self.videos[key][0], self.videos_folder)
@@ -155,7 +155,7 @@ class SeasonFolder:
 
     @cached_property
     def events_fingerprint(self) -> str:
-        return fingerprint({key: self.store.fingerprint(EVENTS, key) for key in self.store.keys(EVENTS)})
+        return fingerprint(self.store.fingerprints(EVENTS))
 
     @cached_property
     def match_fingerprints(self) -> dict[str, str]:

@@ -17,7 +17,7 @@ from throughball.features.ball.image_patches import BoxedImage, image_of_frame, 
 from throughball.features.ball.patch_rows import LABELS, patch_rows
 from throughball.features.ball.video_patches import labels_frames, video_patches
 from throughball.features.labels.files import PATCH_REVIEW_FILE
-from throughball.features.video.discover import find_videos, only_file, visible_files
+from throughball.features.video.discover import file_of, find_videos, visible_files
 from throughball.features.yolo_layout import label_file, read_frames
 from throughball.plumbing.images import IMAGE_ENDINGS, read_image
 from throughball.plumbing.progress import Progress
@@ -46,8 +46,8 @@ def find_sources(folder: Path, radii_px: tuple[int, int]) -> list[Source]:
     files, sources = list(visible_files(folder)), []
     sheets = _sheets_by_stem(files)
     sheets.pop(_stem(folder / PATCH_REVIEW_FILE), None)
-    for key, paths in find_videos(folder).items():
-        video = only_file(key, paths)
+    for key in (videos := find_videos(folder)):
+        video = file_of(key, videos, folder)
         labels = sheets.pop(_stem(video), None)
         if labels and labels.suffix.lower() == ".txt" and not labels_frames(labels):
             labels = None

@@ -87,7 +87,10 @@ def group_by_key(keyed: Iterable[tuple[str, Path]]) -> dict[str, list[Path]]:
     return dict(groups)
 
 
-def only_file(key: str, paths: list[Path]) -> Path:
-    if len(paths) > 1:
-        raise InputError(f"{' and '.join(map(str, paths))} have the same key, {key!r}; rename or remove one")
-    return paths[0]
+def file_of(key: str, videos: dict[str, list[Path]], folder: Path) -> Path:
+    """The one file with this key among a folder's videos."""
+    if key not in videos:
+        raise UnreadableError(f"{folder}: no video has the key {key!r}")
+    if len(videos[key]) > 1:
+        raise InputError(f"{' and '.join(map(str, videos[key]))} have the same key, {key!r}; rename or remove one")
+    return videos[key][0]

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from throughball.errors import UnreadableError
-from throughball.features.video.discover import only_file
+from throughball.features.video.discover import file_of
 from throughball.steps.part import Part
 
 
@@ -17,6 +16,4 @@ class BallVideo(Part):
     keeps_rows_on_failure = False
 
     def file(self) -> Path:
-        if self.key not in self.season.ball_videos:
-            raise UnreadableError(f"{self.season.ball_folder}: no video has the key {self.key!r}")
-        return only_file(self.key, self.season.ball_videos[self.key])
+        return file_of(self.key, self.season.ball_videos, self.season.ball_folder)

@@ -51,7 +51,7 @@ def refresh(season: SeasonFolder) -> bool:
     """Bring `events` up to date, and return whether it changed. A file that fails keeps its last good events."""
     with season.lock("/events"):
         season.store.prepare(EVENTS)
-        before, (sources, unused), owners = _stored(season), _survey(season), PeriodOwners()
+        before, (sources, unused), owners = season.store.fingerprints(EVENTS), _survey(season), PeriodOwners()
         kept: dict[str, EventSource] = {}
         note: dict[str, Any] = {"problems": [], "remarks": []}
         for source in sources:
@@ -73,7 +73,7 @@ def refresh(season: SeasonFolder) -> bool:
             else:
                 season.store.retire([EVENTS], key)
         write_atomically(_refresh_note(season), json.dumps(note | {"stamp": _stamp(season, sources, unused)}).encode())
-        return _stored(season) != before
+        return season.store.fingerprints(EVENTS) != before
 
 
 def _store_events(season: SeasonFolder, source: EventSource, owners: PeriodOwners) -> list[str]:
@@ -109,10 +109,6 @@ def _survey(season: SeasonFolder) -> tuple[list[EventSource], dict[Path, str]]:
     return survey_events(season.events_folder, season.settings.providers)
 
 
-def _stored(season: SeasonFolder) -> dict[str, str | None]:
-    return {key: season.store.fingerprint(EVENTS, key) for key in season.store.keys(EVENTS)}
-
-
 def _stamp(season: SeasonFolder, sources: list[EventSource], unused: dict[Path, str]) -> str:
     """A fingerprint of the sources as they are now, and of the stored parts."""
 
@@ -123,7 +119,9 @@ def _stamp(season: SeasonFolder, sources: list[EventSource], unused: dict[Path, 
             return str(error)
 
     files = [(s.key, s.provider, s.match_id, [*map(content, s.files.values())]) for s in sources]
-    return fingerprint(VERSION, EVENTS.column_types, files, [path.name for path in unused], _stored(season))
+    return fingerprint(
+        VERSION, EVENTS.column_types, files, [path.name for path in unused], season.store.fingerprints(EVENTS)
+    )
 
 
 def _refresh_note(season: SeasonFolder) -> Path:

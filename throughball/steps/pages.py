@@ -90,7 +90,7 @@ def _season_sources(season: SeasonFolder) -> object:
         return None
     shown = [(season.store, table) for table in (VIDEOS, PASSES, SHOTS)]
     shown += [(store, table) for store in season.stores.values() for table in tables_of(Experiment)]
-    stamps = [{key: store.fingerprint(table, key) for key in store.keys(table)} for store, table in shown]
+    stamps = [store.fingerprints(table) for store, table in shown]
     return stamps, _problems(season), list(scenarios(season)), _notices(season)
 
 

@@ -81,6 +81,10 @@ class Store:
     def fingerprint(self, table: Table, key: str) -> str | None:
         return self.footer(table, key).get("fingerprint")
 
+    def fingerprints(self, table: Table) -> dict[str, str | None]:
+        """Every part's, by key."""
+        return {key: self.fingerprint(table, key) for key in self.keys(table)}
+
     def check_again(self, table: Table, key: str) -> None:
         """Have the part's pages read at the next question, as a failing disk changes no file's times."""
         if note := self._note(self.path(table, key)):
