@@ -19,8 +19,8 @@ def data_folder() -> Path:
     return Path(os.environ["THROUGHBALL_DATA"])
 
 
-def clips() -> list[Path]:
-    return sorted((data_folder() / "clips").glob("*.mp4"))
+def clips(clip_set: str = "clips") -> list[Path]:
+    return sorted((data_folder() / clip_set).glob("*.mp4"))
 
 
 def pictures(clip: Path, rows: int = 720, fps: int = 25) -> Iterator[av.VideoFrame]:

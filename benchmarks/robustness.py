@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.footage import altered, clip_lengths_s, clips, encode, joined, pictures
-from benchmarks.scoring import event_counts, f1
+from benchmarks.scoring import event_counts
 from benchmarks.timing import THROUGHBALL, timed
+from throughball.models.metrics.frames import f1
 
 
 def copies(scratch: Path) -> dict[str, list[Path]]:

@@ -8,15 +8,18 @@ import pandas as pd
 from benchmarks.footage import data_folder
 from throughball.features.matching import match_times
 from throughball.features.spans import within
-from throughball.models.metrics.frames import f1 as f1
 
+SETS = ("clips", "hard_clips")
 _TOLERANCE_S = 0.5
 _EDGE_S = 0.3
 
 
 @cache
 def labels() -> pd.DataFrame:
-    return pd.read_csv(data_folder() / "clips/passes.csv")
+    """Both sets' labels, in one table. No two clips share a name."""
+    return pd.concat(
+        [pd.read_csv(data_folder() / name / "passes.csv").assign(set=name) for name in SETS], ignore_index=True
+    )
 
 
 def judged(predicted: pd.DataFrame, kind: str) -> pd.DataFrame:
@@ -37,11 +40,27 @@ def judged(predicted: pd.DataFrame, kind: str) -> pd.DataFrame:
     return predicted
 
 
-def event_counts(predicted: pd.DataFrame, kind: str) -> tuple[int, int, int]:
+def event_counts(predicted: pd.DataFrame, kind: str, clip_set: str = "clips") -> tuple[int, int, int]:
     """How many predictions are right and false, and how many labels are missed."""
     rows = judged(predicted, kind)
     right = int((rows.label >= 0).sum())
-    return right, len(rows) - right - int(rows.forgiven.sum()), int((labels().kind == kind).sum()) - right
+    labelled = int(((labels().kind == kind) & (labels().set == clip_set)).sum())
+    return right, len(rows) - right - int(rows.forgiven.sum()), labelled - right
+
+
+def replay_counts(frames: pd.DataFrame) -> tuple[int, int, int, int]:
+    """Of the wide frames: how many in replays are marked, of how many; then the same for live ones.
+
+    Those within half a second of a replay's edge are neither.
+    """
+    counts = np.zeros(4, int)
+    for video, own in frames[frames.view == "wide"].groupby("video"):
+        spans_s = labels()[(labels().video == video) & (labels().kind == "replay")][["start_s", "end_s"]].to_numpy()
+        margins_s = np.array([-_TOLERANCE_S, _TOLERANCE_S])
+        replay, live = within(own.time_s, spans_s - margins_s), ~within(own.time_s, spans_s + margins_s)
+        marked = own.is_replay.eq(True).to_numpy()
+        counts += [marked[replay].sum(), replay.sum(), marked[live].sum(), live.sum()]
+    return tuple(counts)
 
 
 def frame_counts(predicted: pd.DataFrame, durations_s: dict[str, float]) -> tuple[int, int, int]:
