@@ -9,6 +9,7 @@ from throughball.features.video.replays import find_replays
 from throughball.features.video.score_bug import Screens, screen_details
 
 PAN_PX = 2
+GREEN, PALE = (80, 130, 50), (115, 130, 105)
 GRAPHICS = {
     "bug": ("ROM 1-0 JUV", (12, 22)),
     "goal": ("ROM 2-0 JUV", (12, 22)),
@@ -20,7 +21,7 @@ LIVE, REPLAY, UNKNOWN = "live", "replay", "unknown"
 
 
 def verdicts(*shots):
-    """Each camera shot is its seconds and some words: its graphics, and `close`, `wipe` or `still` if it is so."""
+    """Each camera shot is its seconds and some words: its graphics, and `close`, `wipe`, `still` or `pale`."""
     rng, thumbnails, signatures, rows = np.random.default_rng(0), [], [], []
     for number, (seconds, words) in enumerate(shots):
         words, frames = words.split(), round(seconds * FPS)
@@ -36,10 +37,11 @@ def verdicts(*shots):
             signatures.append(np.arange(120) * 2 if "wipe" in words else rng.integers(0, 255, 120))
             rows.append((number, not {"close", "wipe"} & set(words), pan / 320, frame == 0))
     camera_shot, is_wide, pans, is_cut = map(np.array, zip(*rows, strict=True))
+    grass_rgb = np.array([PALE if "pale" in words else GREEN for _, words in shots], np.float32)[camera_shot]
     screens = Screens(*screen_details(thumbnails, is_cut).values(), pans)
-    replay = find_replays(is_wide, camera_shot, screens, np.array(signatures, np.uint8))
-    middles = [replay[camera_shot == number][-1] for number in np.unique(camera_shot[is_wide])]
-    return [{0: LIVE, 1: REPLAY}.get(value, UNKNOWN) for value in middles]
+    replay = find_replays(is_wide, camera_shot, screens, np.array(signatures, np.uint8), grass_rgb)
+    at_the_ends = [replay[camera_shot == number][-1] for number in np.unique(camera_shot[is_wide])]
+    return [{0: LIVE, 1: REPLAY}.get(value, UNKNOWN) for value in at_the_ends]
 
 
 def test_a_highlight_with_one_live_shot_and_longer_replays():
@@ -58,6 +60,7 @@ def test_a_match_in_which_the_score_changes():
         pytest.param([(6, ""), (3, "close"), (20, "bug")], id="before the bug first comes"),
         pytest.param([(20, "bug"), (10, ""), (20, "bug")], id="clips joined with hard cuts"),
         pytest.param([(20, "bug"), (3, "close"), (10, "other_bug")], id="another broadcaster"),
+        pytest.param([(20, "bug"), (3, "close"), (10, "pale")], id="ends on another pitch"),
         pytest.param([(30, "bug"), (3, "close"), (40, ""), (20, "bug")], id="longer than any replay"),
         pytest.param([(40, "bug"), *[(3, "close"), (20, "")] * 3], id="the bug is gone for good"),
         pytest.param([(8, "caption"), (3, "close"), (10, "")], id="a caption goes"),

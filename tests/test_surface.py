@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 
 from throughball.features.geometry.camera import STILL
+from throughball.features.geometry.detections import NOTHING, Detections
 from throughball.features.video.as_on_grass import as_on_grass
 from throughball.features.video.frames import FrameSummary, frames_table, joined, summary_arrays
+from throughball.features.video.one_decode import Frame
 from throughball.features.video.picture import Pyramid
 from throughball.features.video.pitch_view import pitch_view
+from throughball.settings import Settings
+from throughball.steps.analyses.detections import ANALYSIS
 
 GRASS, GREY = (78, 128, 52), (128, 130, 126)
 SURFACES = {
@@ -114,6 +118,20 @@ def test_the_detector_is_shown_a_light_ball_on_green(surface, ball):
     shown = cv2.resize(as_on_grass(picture, pyramid, pitch_view(pyramid.eighth)), (1280, 720))
     assert shown[640, 360].tolist() == pytest.approx(GRASS, abs=10)
     assert shown[640, 320].mean() > 190
+
+
+@pytest.mark.parametrize(("enlargement", "searched"), [(0.7, 1280), (2, 1280), (3, 960)])
+def test_a_tiny_video_is_searched_smaller_and_its_boxes_keep_their_places(enlargement, searched, monkeypatch):
+    def find_the_centre(picture):
+        widths.append(picture.shape[1])
+        return Detections(np.array([[picture.shape[1] / 2, len(picture) / 2, 8, 8, 1]], np.float32), NOTHING.players)
+
+    widths, picture = [], cv2.resize(wide(GRASS), (1280, 720))
+    monkeypatch.setattr("throughball.models.detector.interface.load_detector", lambda _: find_the_centre)
+    pyramid = Pyramid.of(picture)
+    found = ANALYSIS.load(Settings())(Frame(0, picture, pyramid, pitch_view(pyramid.eighth), STILL, enlargement))
+    assert widths == [searched]
+    assert found["box"][0, :2].tolist() == pytest.approx([640, 360])
 
 
 def test_grass_is_shown_as_it_is():

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from throughball.features.video.picture import Pyramid, in_whole_steps
+from throughball.features.video.picture import Pyramid, no_wider_than
 from throughball.features.video.pitch_view import EDGE_COLUMNS, PitchView
 
 _GRASS_RGB = np.array([85.0, 125.0, 55.0])
@@ -29,9 +29,8 @@ def as_on_grass(picture: NDArray[np.uint8], pyramid: Pyramid, view: PitchView) -
     ground = cv2.medianBlur(small, _GROUND_REACH)
     if not _shows_silhouettes(small, ground, view):
         return np.asarray(cv2.add(picture, np.append(_GRASS_RGB - view.grass_rgb, 0)), np.uint8)
-    size = in_whole_steps(picture.shape[1] * _SILHOUETTE_SCALE, len(picture) * _SILHOUETTE_SCALE)
-    grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), size)
-    difference = cv2.absdiff(grey, cv2.resize(ground, size))
+    grey = cv2.cvtColor(no_wider_than(picture, picture.shape[1] * _SILHOUETTE_SCALE), cv2.COLOR_RGB2GRAY)
+    difference = cv2.absdiff(grey, cv2.resize(ground, grey.shape[::-1]))
     return np.asarray(cv2.applyColorMap(difference, _GRASS_TO_WHITE.astype(np.uint8)[:, None]), np.uint8)
 
 

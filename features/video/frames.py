@@ -72,7 +72,7 @@ def frames_table(key: str, found: Arrays, decoder: Decoder, *, wide_only: bool) 
     scale, shift = np.where(starts_camera_shot[:, None], STILL, found["motion"]).T
     pan = (shift + (scale - 1) * complex(*working) / 2).real / working[0]
     screens = Screens(found["screen_detail"], found["screen_frames"], pan)
-    replay = find_replays(view == WIDE, camera_shot, screens, found["signature"])
+    replay = find_replays(view == WIDE, camera_shot, screens, found["signature"], found["grass_rgb"])
     to_display = np.divide(decoder.size, working)
     return FRAMES.build(
         video=key,

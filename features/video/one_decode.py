@@ -39,6 +39,8 @@ class Frame:
     view: PitchView
     motion: Motion | None
     """The camera's, since the frame before. None at a cut."""
+    enlargement: float = 1.0
+    """How many times wider `pixels` is than the video's own picture."""
 
 
 Analyser = Callable[[Frame], Arrays]
@@ -89,7 +91,8 @@ def _each_frame(
             repeated = sample.pixels is last_pixels
             if future is None or not (repeated and frozen):  # a long freeze is analysed once
                 pyramid = Pyramid.of(sample.pixels)
-                future = pool.submit(_analyse, sample, pyramid, None if repeated else before, analysers)
+                enlargement = sample.pixels.shape[1] / decoder.size[0]
+                future = pool.submit(_analyse, sample, pyramid, None if repeated else before, enlargement, analysers)
                 last_pixels, before = sample.pixels, pyramid.grey
             frozen = repeated
             if sample.frame >= first:
@@ -100,10 +103,14 @@ def _each_frame(
 
 
 def _analyse(
-    sample: Sample, pyramid: Pyramid, before: NDArray[np.uint8] | None, analysers: Mapping[str, Analyser]
+    sample: Sample,
+    pyramid: Pyramid,
+    before: NDArray[np.uint8] | None,
+    enlargement: float,
+    analysers: Mapping[str, Analyser],
 ) -> _Found:
     view, motion = pitch_view(pyramid.eighth), STILL if before is None else estimate_motion(before, pyramid.grey)
-    frame = Frame(sample.frame, sample.pixels, pyramid, view, motion)
+    frame = Frame(sample.frame, sample.pixels, pyramid, view, motion, enlargement)
     summary = FrameSummary.of(sample.picture_s, pyramid, motion, view)
     return summary, {name: analyser(frame) for name, analyser in analysers.items()}
 

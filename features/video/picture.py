@@ -20,13 +20,19 @@ def working_size(width: float, height: float) -> tuple[int, int]:
     """
     panorama_scale = min(_PANORAMA_ROWS / height, _PANORAMA_MAX_COLUMNS / width)
     scale = max(math.sqrt(WORKING_PIXELS / (width * height)), panorama_scale)
-    return in_whole_steps(width * scale, height * scale)
+    return _in_whole_steps(width * scale, height * scale)
 
 
-def in_whole_steps(width: float, height: float) -> tuple[int, int]:
+def _in_whole_steps(width: float, height: float) -> tuple[int, int]:
     """Return the nearest size whose sides a detector can take."""
     columns, rows = (_SIDE_STEP_PX * max(1, round(side / _SIDE_STEP_PX)) for side in (width, height))
     return columns, rows
+
+
+def no_wider_than(picture: NDArray[np.uint8], columns: float) -> NDArray[np.uint8]:
+    """Return the picture, made smaller if it is wider than this, at a size that a detector can take."""
+    size = _in_whole_steps(columns, columns * len(picture) / picture.shape[1])
+    return picture if size[0] >= picture.shape[1] else np.asarray(cv2.resize(picture, size), np.uint8)
 
 
 class Pyramid(NamedTuple):

@@ -25,6 +25,7 @@ _PALETTE_LEVELS = 6
 _CUT_PALETTE_CHANGE = 0.3  # Hellinger's distance: 0 for the same colours, and 1 for none in common
 _BRIEF_FRAMES = 4
 _PLAY_FIGURES = 3
+_LEAST_PEOPLED_SHARE = 1 / 3  # of a take; a fixed camera also records the empty pitch
 _PLAY_FRAMES, _LONG_PLAY_FRAMES = 2 * FPS, 8 * FPS
 _OWN_SURFACE_FRAMES = 45 * FPS  # no broadcast holds a crowd or a wall this long
 _LEAST_SURFACE_SHARE = 0.25  # of all the play
@@ -72,11 +73,11 @@ def views_and_cuts(seen: Sightings, *, wide_only: bool) -> tuple[Views, Flags]:
 def _on_the_videos_surface(seen: Sightings, followed: list[slice]) -> Views:
     """Return the views, given the surfaces on which this video shows play: figures, under a camera that is followed."""
     view, is_play = seen.view.copy(), np.zeros(len(seen.view), bool)
-    is_surface = seen.is_green.copy()
+    is_surface, has_figures = seen.is_green.copy(), seen.may_show_play & (seen.figures >= _PLAY_FIGURES)
     for frames in followed:
         length = frames.stop - frames.start
         is_long_enough = length >= min(_PLAY_FRAMES, len(view))
-        if is_long_enough and np.median(seen.figures[frames] * seen.may_show_play[frames]) >= _PLAY_FIGURES:
+        if is_long_enough and has_figures[frames].mean() >= _LEAST_PEOPLED_SHARE:
             is_play[frames] = seen.may_show_play[frames] & (view[frames] != TRANSITION)
             if length >= _LONG_PLAY_FRAMES:  # a panorama's thin strip of pitch, or a spectator in front of the lens
                 view[frames][is_play[frames]] = WIDE

@@ -7,7 +7,7 @@ from throughball.tables.table import COUNT, FLAG, REAL, SECONDS, TEXT, Column, T
 
 FRAMES = Table(
     "frames",
-    "A frame at 5 fps, with the camera's motion since the frame before.",
+    "A frame at 5 fps, with the camera's motion since the frame before: none at a cut, or if a close-up hides it.",
     (
         *PER_FRAME,
         Column("picture_s", SECONDS, "When the sampled picture is shown."),
@@ -17,7 +17,7 @@ FRAMES = Table(
         Column("height_px", COUNT, "The picture's height as displayed."),
         CAMERA_SHOT,
         Column("view", TEXT, "`wide`, `close_up`, `off_pitch` (crowd, advert, graphic) or `transition` (a dissolve)."),
-        Column("is_replay", FLAG, "Null if the broadcast gives no sign either way."),
+        Column("is_replay", FLAG, "Null unless the broadcast gives sure signs either way."),
         Column("zoom", REAL, "The factor by which still things grew, about the top left corner."),
         Column("roll_rad", REAL, "The angle by which they turned clockwise, about that corner."),
         Column("pan_x_px", REAL, "How far they then moved to the right."),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from throughball.features.video.picture import FPS
+from throughball.features.video.picture import FPS, no_wider_than
 from throughball.settings import Settings
 from throughball.steps.analyses import FrameAnalysis
 from throughball.steps.feature_settings import detector_settings
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from throughball.features.video.one_decode import Analyser, Frame
 
 _STEPS_A_PIXEL = 16  # finer than any detector, and such numbers compress well
+_MOST_ENLARGEMENT = 2.25  # beyond it, a 240p ball is a blur that is larger than any the detector has learnt
 
 
 def _load(settings: Settings) -> "Analyser":
@@ -30,12 +31,15 @@ def _load(settings: Settings) -> "Analyser":
         if settings.detector.weights or not frame.view.may_show_play:  # a user's own has learnt their surface as it is
             return detector(frame.pixels)
         picture = as_on_grass(frame.pixels, frame.pyramid, frame.view)
+        picture = no_wider_than(picture, frame.pixels.shape[1] / frame.enlargement * _MOST_ENLARGEMENT)
         down, across = np.divide(frame.pixels.shape[:2], picture.shape[:2])
         found, to_frame = detector(picture), np.array([across, down, across, down, 1], np.float32)
         return Detections(found.balls * to_frame, found.players * to_frame)
 
     def detect(frame: "Frame") -> "Arrays":
-        found = search(frame) if frame.view.may_show_play or not settings.passes.wide_only else NOTHING
+        # What is neither green nor steady is nearly always the blur behind a close-up.
+        may_show_play = frame.view.may_show_play and (frame.view.is_green or frame.motion is not None)
+        found = search(frame) if may_show_play or not settings.passes.wide_only else NOTHING
         no_colours = np.zeros((len(found.balls), 2), np.int32)
         return {
             "box": np.concatenate([found.balls, found.players]),
@@ -66,4 +70,4 @@ def _rows(frames: pa.Table, found: "Arrays") -> pa.Table:
     )
 
 
-ANALYSIS = FrameAnalysis(DETECTIONS, 2, _load, _rows, detector_settings)
+ANALYSIS = FrameAnalysis(DETECTIONS, 3, _load, _rows, detector_settings)
