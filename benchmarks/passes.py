@@ -53,9 +53,9 @@ def report_kits_and_outcomes(found: pd.DataFrame) -> None:
     kits = pd.read_csv(LABELS / "kits.csv", dtype={"from_s": float}).sort_values("from_s")
     spans = pd.merge_asof(found[["video", "start_s"]], kits, left_on="start_s", right_on="from_s", by="video")
     true = labels().kit[found.label].reset_index(drop=True).fillna(spans.kit)
-    # `blue` and `light blue` name the same kit, as the other team's colour decides which is said.
+    # `blue` names a light blue kit rightly when the other team isn't blue, and `dark blue` a blue one when it is.
     right = [
-        isinstance(said, str) and (said == was.split()[-1] or was in (said, said.split()[-1]))
+        isinstance(said, str) and said in (was, was.split()[-1], f"dark {was}")
         for said, was in zip(found.kit, true.astype(str), strict=True)
     ]
     print(f"Kit: {sum(right)} of {len(found)} right")

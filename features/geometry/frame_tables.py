@@ -45,7 +45,7 @@ def is_wide(frames: pa.Table) -> NDArray[np.bool_]:
 
 def is_live_play(frames: pa.Table) -> NDArray[np.bool_]:
     """Return the wide frames that aren't known to be replays."""
-    return is_wide(frames) & ~np.asarray(frames["is_replay"].fill_null(False).to_numpy())
+    return np.asarray(is_wide(frames) & ~frames["is_replay"].fill_null(False).to_numpy())
 
 
 def picture_lateness(frames: pa.Table) -> Floats:

@@ -68,7 +68,7 @@ def frames_table(key: str, found: Arrays, decoder: Decoder, *, wide_only: bool) 
     working = working_size(*decoder.size)
     sightings = Sightings(*(found[name] for name in Sightings._fields))
     view, starts_camera_shot = views_and_cuts(sightings, wide_only=wide_only)
-    frame, camera_shot = np.arange(len(view)), np.cumsum(starts_camera_shot)
+    frame, camera_shot = np.arange(len(view)), np.cumsum(starts_camera_shot, dtype=np.intp)
     scale, shift = np.where(starts_camera_shot[:, None], STILL, found["motion"]).T
     pan = (shift + (scale - 1) * complex(*working) / 2).real / working[0]
     screens = Screens(found["screen_detail"], found["screen_frames"], pan)

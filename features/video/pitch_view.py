@@ -72,7 +72,7 @@ def pitch_view(small: NDArray[np.uint8]) -> PitchView:
 def _pitch(grass: Mask, surface: Surface) -> Mask:
     """Return the convex outline of the grass, filled, without the trees, stands and sky that share its colour."""
     outline = _convex_outline(grass)
-    even: Mask = cv2.morphologyEx(cv2.medianBlur(grass & surface.smooth, 5), cv2.MORPH_OPEN, _SPECK)
+    even: Mask = cv2.morphologyEx(cv2.medianBlur(cv2.min(grass, surface.smooth), 5), cv2.MORPH_OPEN, _SPECK)
     # Texture also eats the pitch's rim, so that much is given back.
     even_outline = outline & cv2.dilate(_convex_outline(even), np.ones((5, 5), np.uint8))
     is_mostly_even = cv2.countNonZero(even_outline) >= (1 - _MOST_ROUGH_SHARE) * cv2.countNonZero(outline)

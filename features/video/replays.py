@@ -86,4 +86,4 @@ def _between_wipes(wipes: NDArray[np.intp], is_live: Flags) -> Flags:
     for (start, inside), (outside, stop) in pairs:
         if outside - inside >= _SHORTEST_REPLAY_FRAMES and is_live[inside:outside].mean() < 0.5:
             wiped[start:stop] = True
-    return wiped & (wiped.mean() <= _MOST_WIPED_SHARE)
+    return wiped if wiped.mean() <= _MOST_WIPED_SHARE else np.zeros_like(wiped)
