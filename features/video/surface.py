@@ -42,7 +42,7 @@ def find_surface(small: NDArray[np.uint8]) -> Surface:
     ground = smooth[lower] > 0
     green_ground = ground & (green[lower] > 0)
     if ground.mean() < _LEAST_GROUND_SHARE or green_ground.sum() >= _SURE_GREEN_SHARE * ground.sum():
-        return Surface(green, smooth, True, np.array(cv2.mean(small, green & smooth)[:3], np.float32))
+        return Surface(green, smooth, True, np.array(cv2.mean(small, cv2.min(green, smooth))[:3], np.float32))
     rgb = np.median(small[lower][ground], axis=0).astype(np.float32)
     if _is_plainly_green(rgb):  # the rest is a track, a stand or a graphic
         return Surface(green, smooth, True, rgb)
@@ -59,7 +59,7 @@ def _green(hsv: NDArray[Any]) -> Mask:
     """Return the pixels that are green, and near the commonest green in hue."""
     green: Mask = cv2.inRange(hsv, *_GREEN)
     hue = int(np.argmax(cv2.calcHist([hsv], [0], green, [180], [0, 180])))
-    return green & cv2.inRange(hsv[..., 0], np.array([hue - _HUE_REACH]), np.array([hue + _HUE_REACH]))
+    return cv2.min(green, cv2.inRange(hsv[..., 0], np.array([hue - _HUE_REACH]), np.array([hue + _HUE_REACH])))
 
 
 def _smooth(brightness: NDArray[Any]) -> Mask:
@@ -83,4 +83,4 @@ def _coloured_like(small: NDArray[np.uint8], rgb: NDArray[np.float32]) -> Mask:
     reach = _TINT_REACH + _VIVID_TINT_REACH * np.ptp(usual)
     light = small.astype(np.float32) @ np.full(3, 1 / max(float(rgb.sum()), 1), np.float32)
     least, most = (np.array([limit]) for limit in _LIGHT_RANGE)
-    return cv2.inRange(tint(small), usual - reach, usual + reach) & cv2.inRange(light, least, most)
+    return cv2.min(cv2.inRange(tint(small), usual - reach, usual + reach), cv2.inRange(light, least, most))
