@@ -10,7 +10,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from throughball.assets.materialise import StepFailure
 from throughball.assets.names import partition_key
-from throughball.orchestration.instance import HISTORY_ERRORS, open_instance
+from throughball.orchestration.instance import HISTORY_ERRORS, open_instance, pool_connections
 from throughball.orchestration.jobs import LiveSeason, asset_definitions, asset_keys, job_for, logging_from
 from throughball.steps.plan import Work
 from throughball.steps.season_run import own_failures
@@ -74,4 +74,5 @@ def _execute_apart(season: tuple[str, bool, int], work: Work) -> list[str]:
 @cache
 def _own_engine(folder: str, is_paper_preset: bool, runs: int) -> LocalEngine:
     season = LiveSeason(folder=folder, is_paper_preset=is_paper_preset, runs=runs)
-    return LocalEngine(season, open_instance(season.look()))
+    pool_connections(instance := open_instance(season.look()))
+    return LocalEngine(season, instance)

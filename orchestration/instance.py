@@ -5,7 +5,8 @@ import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ _DATABASE_FOLDERS = ("history", "schedules")
 # and start four processes to capture what the run prints.
 _ONE_EVENT_LOG = {"module": "dagster._core.storage.event_log", "class": "ConsolidatedSqliteEventLogStorage"}
 _NO_COMPUTE_LOGS = {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+_BUSY_TIMEOUT_S = 60
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
 
 
@@ -50,13 +52,20 @@ def open_instance(season: SeasonFolder) -> dg.DagsterInstance:
     return instance
 
 
-@contextmanager
-def history_held_open(season: SeasonFolder) -> Iterator[None]:
-    """Dagster connects anew for each of a run's 500 questions, and SQLite tidies up whenever the last one closes."""
-    with ExitStack() as connections:
-        for file in (dagster_home(season) / "history").glob("*.db"):
-            connections.enter_context(closing(sqlite3.connect(file))).execute("pragma schema_version").fetchall()
-        yield
+def pool_connections(instance: dg.DagsterInstance) -> sqlalchemy.Engine:
+    """Hand the SQLite event log its connections from a pool, which halves a run's overhead.
+
+    It asks some 600 questions in a video's run, and by itself connects and compiles its SQL anew for each. These three
+    methods are the interface that every SQL event log offers; were they renamed, runs would only be slower.
+    """
+    log: Any = instance.event_log_storage
+    url = sqlalchemy.URL.create("sqlite", database=log.get_db_path())
+    pool = sqlalchemy.create_engine(url, connect_args={"timeout": _BUSY_TIMEOUT_S})
+    # With a write-ahead log, a power cut may then lose the last events, but can't damage the file.
+    sqlalchemy.event.listen(pool, "connect", lambda connection, _: connection.execute("pragma synchronous=normal"))
+    log.index_connection, log.run_connection = pool.begin, lambda run_id=None: pool.begin()
+    log.has_table = cache(log.has_table)
+    return pool
 
 
 def discard_if_damaged(season: SeasonFolder, error: BaseException) -> str | None:

@@ -20,8 +20,8 @@ from throughball.orchestration.instance import (
     add_partitions,
     cluster_environment,
     discard_if_damaged,
-    history_held_open,
     open_instance,
+    pool_connections,
 )
 from throughball.orchestration.jobs import LiveSeason
 from throughball.orchestration.liveness import fail_killed_runs
@@ -73,7 +73,7 @@ class DagsterRuns:
         fail_killed_runs(season, instance, owns_instance=True)
         if season.settings.cluster:
             return instance, ClusterEngine(season, instance)
-        self.cleanup.enter_context(history_held_open(season))
+        self.cleanup.callback(pool_connections(instance).dispose)
         resource = LiveSeason(folder=str(season.root), is_paper_preset=season.preset == "paper", display=self.progress)
         return instance, LocalEngine(resource, instance, season.settings.inference.parallel_runs)
 
