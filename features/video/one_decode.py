@@ -4,12 +4,11 @@ import zipfile
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -21,6 +20,7 @@ from throughball.features.video.frames import Arrays, FrameSummary, frames_table
 from throughball.features.video.picture import FPS, Pyramid
 from throughball.features.video.pitch_view import PitchView, pitch_view
 from throughball.plumbing.files import replacing
+from throughball.plumbing.opencv_threads import opencv_on_one_thread
 from throughball.plumbing.progress import Progress
 
 BATCH_FRAMES = 60 * FPS
@@ -66,7 +66,7 @@ def analyse_video(
     batches = _saved_batches(checkpoints) if checkpoints else []
     expected = decoder.duration_s * FPS + 1
     each = _each_frame(decoder, len(batches) * BATCH_FRAMES, analysers, cores)
-    with _opencv_on_one_thread(), closing(each):
+    with opencv_on_one_thread(), closing(each):
         counted = _reporting(
             each, len(batches) * BATCH_FRAMES, lambda n: progress(key, min(n, expected - 0.5), expected)
         )
@@ -148,14 +148,3 @@ def _saved_batches(checkpoints: Path) -> list[_Batch]:
         except (FileNotFoundError, EOFError, ValueError, zipfile.BadZipFile):
             return batches
         batches.append(batch)
-
-
-@contextmanager
-def _opencv_on_one_thread() -> Iterator[None]:
-    """Frames run side by side, so nothing gains from splitting one. The caller's own setting comes back."""
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        yield
-    finally:
-        cv2.setNumThreads(threads)

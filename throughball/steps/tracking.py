@@ -34,6 +34,7 @@ def kick_context(video: Video) -> "Context":
     BASE_SCORES,
     version=2,
     inputs=(FRAMES, DETECTIONS),
+    built_on={BASE_SCORES: (KITS, BALL_TRACK)},
     sources_by_output={BASE_SCORES: lambda video: video.season.hash_of(TRAJECTORY)},
 )
 def tracking(video: Video) -> Tables:
