@@ -43,7 +43,7 @@ def test_each_step_comes_after_its_inputs_and_each_table_has_one_maker():
 def test_the_graph_has_every_table_the_users_files_and_few_edges(graph):
     keys = graph.get_all_asset_keys()
     assert {key.path[-1] for key in keys} >= {*TABLES, *PAGES, "video_files"}
-    assert sum(len(graph.get(key).parent_keys) for key in keys) < 1.5 * len(keys)
+    assert sum(len(graph.get(key).parent_keys) for key in keys) < 2 * len(keys)
     for table, step in MADE_BY.items():
         upstream = dg.AssetSelection.assets(asset_key(table.name)).upstream().resolve(graph)
         assert {asset_key(read.name) for read in step.inputs} <= upstream

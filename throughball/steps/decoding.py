@@ -73,5 +73,6 @@ decode: Step[Video] = Step(
     _decode,
     sources=lambda video: (video.content_hash(), video.season.settings.passes.wide_only),
     sources_by_output={analysis.table: _sources_of(analysis) for analysis in ANALYSES},
+    built_on={analysis.table: (FRAMES,) for analysis in ANALYSES},
     other_inputs=("videos",),
 )

@@ -7,11 +7,13 @@ from throughball.errors import ThroughballError
 from throughball.season_folder import SeasonFolder
 from throughball.steps.ball_parts import BallVideo
 from throughball.steps.catalogue import TABLES, steps_of, tables_of
+from throughball.steps.decoding import decode
 from throughball.steps.experiment import Experiment, experiments
 from throughball.steps.part import Part
 from throughball.steps.update import retire
 from throughball.steps.video import Video
 from throughball.tables.event_schemas import EVENTS
+from throughball.tables.frame_schemas import FRAMES
 from throughball.tables.model_schemas import SEARCH
 from throughball.tables.table import Table
 
@@ -51,6 +53,10 @@ def work_for(parts: Iterable[Part], wanted: Collection[Table] = USUAL_TABLES) ->
     found = []
     for part in parts:
         stale, key = stale_tables(part, wanted), part.key if isinstance(part, Video | Experiment) else ""
+        if FRAMES in stale:  # the graph leads from it through the analyses, so a run needs those to keep its order
+            stale = [
+                table for table in tables_of(Video) if table in stale or (table in decode.outputs and table in wanted)
+            ]
         for tables in ([t for t in stale if t is not SEARCH], [t for t in stale if t is SEARCH]):
             if tables:
                 found.append(Work(tuple(table.name for table in tables), key))

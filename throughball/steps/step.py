@@ -37,7 +37,7 @@ class Step(Generic[P]):
     sources_by_output: Mapping[Table, Callable[[P], object]] = field(default_factory=dict)
     """What only one of the outputs depends on."""
     built_on: Mapping[Table, tuple[Table, ...]] = field(default_factory=dict)
-    """For the graph: the outputs that another of its outputs is made from."""
+    """For the graph: the outputs that another of its outputs is made from, or made along with."""
     with_pinned_model: tuple[Table, ...] = ()
     """Further inputs, read only when the settings pin a model."""
     after: tuple[Table, ...] = ()
