@@ -66,6 +66,10 @@ def test_touches_are_placed_at_the_feet_and_what_was_not_seen_has_no_place():
     expected = [[25, -5, 38, 9], [25, -5, np.nan, np.nan], [25, -5, np.nan, np.nan]]
     np.testing.assert_allclose(placed[["start_x_m", "start_y_m", "end_x_m", "end_y_m"]], expected, atol=0.2)
     assert placed.attacks_right.tolist() == [True, True, pd.NA]
+    shots = with_places(kicks.assign(kind="shot", team_kit=None), cameras, track, directions)
+    assert shots.end_x_m.isna().all()
+    assert shots.attacks_right.tolist() == [True, True, pd.NA]
+    assert with_places(kicks[:0], cameras, track, directions).empty
 
 
 def test_the_team_that_stands_further_left_attacks_to_the_right():

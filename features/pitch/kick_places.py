@@ -15,6 +15,7 @@ from throughball.tables.table import numbers
 
 _RUN_OFF_M = 5.0
 """A kick that seems to start or end further outside the pitch than this was misread, and gets no place."""
+_SHOOTING_RANGE_M = 30.0
 _LONGEST_FLIGHT_S = 6.0
 
 
@@ -46,16 +47,19 @@ def with_places(kicks: pd.DataFrame, cameras: pa.Table, ball_track: pa.Table, di
     starts[~pitch.contains(starts, _RUN_OFF_M)] = np.nan
     ends[~(pitch.contains(ends, _RUN_OFF_M) & has_end)] = np.nan
     (start_x, start_y), (end_x, end_y) = starts.round(2).T, ends.round(2).T
-    attacks_right = _attacks_right(kicks, directions)
+    # A shot is at the nearer goal, even if the kicker's kit was misread.
+    is_near_goal = (kicks.kind == "shot") & (np.abs(start_x) > pitch.corner[0] - _SHOOTING_RANGE_M)
+    attacks_right = _attacks_right(kicks, directions).mask(is_near_goal, start_x > 0)
+    attacks_right[kicks.is_replay.eq(True)] = pd.NA  # a replay may be from the other side of the pitch
     return kicks.assign(start_x_m=start_x, start_y_m=start_y, end_x_m=end_x, end_y_m=end_y, attacks_right=attacks_right)
 
 
 def _attacks_right(kicks: pd.DataFrame, directions: pa.Table) -> pd.Series:
-    """Null in a replay, which may be from the other side of the pitch."""
+    """The direction of each kicker's team at the time, or null."""
     result = pd.Series(pd.NA, kicks.index, "boolean")
     for row in directions.to_pylist():
         is_within = kicks.start_s.between(row["start_s"], row["end_s"], inclusive="left")
-        result[is_within & (kicks.team_kit == row["kit"]) & kicks.is_replay.ne(True)] = row["attacks_right"]
+        result[is_within & (kicks.team_kit == row["kit"])] = row["attacks_right"]
     return result
 
 

@@ -13,6 +13,7 @@ from throughball.tables.table import numbers
 
 PLAUSIBLE_HEIGHTS_M = (1.1, 2.4)
 """Of the median player's box: from children on a full-size pitch, to adults in boxes that are drawn loosely."""
+_STEEPEST_SLOPE = 0.47  # 25°; from higher up, a player's box is more stride than height
 _LEAST_PLAYERS = 20
 _MOST_PLAYERS = 2000
 
@@ -44,4 +45,5 @@ def player_heights_m(cameras: Floats, boxes: pa.Table, from_pixels: Floats, pitc
     # The head hides the ground further away than the feet, in the ratio of the heights of camera and head.
     to_feet, to_shadow = np.linalg.norm(places - own[:, None, :2], axis=-1).T
     heights_m = own[:, pinhole.HEIGHT] * (1 - to_feet / to_shadow)
-    return np.asarray(heights_m[pitch.contains(places[:, 0]) & np.isfinite(heights_m)])
+    is_seen_upright = own[:, pinhole.HEIGHT] < _STEEPEST_SLOPE * to_feet
+    return np.asarray(heights_m[pitch.contains(places[:, 0]) & np.isfinite(heights_m) & is_seen_upright])
