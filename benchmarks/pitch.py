@@ -4,7 +4,9 @@ python -m benchmarks.pitch    # with THROUGHBALL_DATA set
 """
 
 import os
-from itertools import pairwise
+import tempfile
+import time
+from itertools import pairwise, product
 from pathlib import Path
 
 import cv2
@@ -22,10 +24,15 @@ from throughball.features.video.picture import FPS
 from throughball.models.pitch.labelled_frames import HELD_OUT_CLIPS, TRAINING_SETS, PitchFrame, read_frames
 from throughball.models.pitch.model import PitchModel
 from throughball.models.weights_file import PITCH
-from throughball.settings import Inference
+from throughball.season_folder import SeasonFolder
+from throughball.settings import Inference, Settings
+from throughball.steps.catalogue import steps_of
+from throughball.steps.video import Video
+from throughball.tables.pitch_schemas import ATTACK_DIRECTIONS, CAMERAS, PITCH_MARKINGS
 
 ASPECT = 9 / 16
 GRID = np.stack(np.meshgrid(np.linspace(-0.43, 0.43, 7), np.linspace(-0.24, 0.24, 7)), axis=-1).reshape(-1, 2)
+TIMED_CLIPS = ("athletic_barcelona", "build_up", "city_united")  # 720p at 25 fps
 PAN_PX = 6.0
 """A step counts as part of a pan if the ground moves this far at 720p."""
 
@@ -96,6 +103,28 @@ def slips_m(video: Path, cameras: pd.DataFrame) -> list[float]:
     return slips
 
 
+def cost(videos: list[Path]) -> str:
+    """The processor time of all a video's steps, with and without calibration. Each is the better of two tries."""
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "videos").mkdir()
+        for path in videos:
+            (Path(folder) / "videos" / path.name).symlink_to(path)
+        season, seconds = (
+            SeasonFolder(Path(folder), settings=Settings(inference=Inference(threads=1))),
+            np.zeros((2, 2)),
+        )
+        for attempt, key in product(range(2), season.videos):
+            video = Video(season, key)
+            for column, left_out in enumerate([(), (PITCH_MARKINGS, CAMERAS, ATTACK_DIRECTIONS)]):
+                started = time.process_time()
+                for step in steps_of(Video):
+                    if wanted := [table for table in step.outputs if table not in left_out]:
+                        video.made.update(step.function(video, wanted))
+                seconds[attempt, column] += time.process_time() - started
+    with_it, without = seconds.min(axis=0)
+    return f"A video's steps take {with_it:.1f} s with calibration and {without:.1f} s without: {with_it / without - 1:+.0%}"
+
+
 def main() -> None:
     data = Path(os.environ["THROUGHBALL_DATA"])
     held_out = [
@@ -103,12 +132,13 @@ def main() -> None:
     ]
     print(summary("Held-out matches, single frames", *single_frames(held_out)))
     print(summary("WorldCup 2014, single frames", *single_frames(read_frames(data / "pitch" / "wc14"))))
+    print(cost([data / "clips" / f"{name}.mp4" for name in TIMED_CLIPS]))
     for name in ("clips", "hard_clips"):
         videos = sorted((data / name).glob("*.mp4"))
         found = throughball.detect(videos, progress=False)
         cameras, passes = found.cameras, found.passes
         print(summary(name, *check_point_errors(cameras, pd.read_csv(data / name / "pitch_points.csv"))))
-        print(found.videos.set_index("video").placed_share.round(2).to_dict())
+        print(found.videos.set_index("video").placed_share.astype(float).round(2).to_dict())
         print(f"Of {len(passes)} passes:", passes[["start_x_m", "end_x_m", "attacks_right"]].count().to_dict())
         slips = [slip for video in videos for slip in slips_m(video, cameras[cameras.video == video.stem])]
         median, ninetieth = np.percentile(slips, [50, 90])
