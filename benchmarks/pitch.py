@@ -122,7 +122,7 @@ def cost(videos: list[Path]) -> str:
                         video.made.update(step.function(video, wanted))
                 seconds[attempt, column] += time.process_time() - started
     with_it, without = seconds.min(axis=0)
-    return f"A video's steps take {with_it:.1f} s with calibration and {without:.1f} s without: {with_it / without - 1:+.0%}"
+    return f"The steps take {with_it:.1f} s with calibration and {without:.1f} s without: {with_it / without - 1:+.0%}"
 
 
 def main() -> None:
