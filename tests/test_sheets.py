@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from throughball.errors import InputError
 from throughball.plumbing import sheet_file
 from throughball.plumbing.sheet import Layout, Row, read_rows
+from throughball.plumbing.sheet_file import read_sheet_text
 
 LAYOUT = Layout({"starts": "start_s", "ends": "end_s", "id": "id"}, ("start_s", "end_s"))
 HEADER = ["start_s", "end_s"]
@@ -184,3 +185,9 @@ def test_limits(text, workbook, monkeypatch):
     assert times(text("start_s,end_s\n1,2\n" + ",\n" * 20)) == [(1, 2)]
     with pytest.raises(InputError, match="more than the limit of 10 rows"):
         times(text("start_s,end_s\n" + "1,2\n" * 20))
+
+
+@pytest.mark.parametrize("text", ["x_m\n\u221210\n", "a;b\n\u2212\u2212;\u00b0\n", "\u0141\n", "player\nK\u00e9\n"])
+def test_short_utf_8_is_never_taken_for_another_encoding(text, tmp_path):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert read_sheet_text(tmp_path / "a.csv") == text

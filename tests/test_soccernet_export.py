@@ -15,9 +15,7 @@ from throughball.steps.exports import exported_files
 from throughball.steps.update import retire, update
 from throughball.steps.video import Video
 from throughball.tables.frame_schemas import FRAMES
-from throughball.tables.label_schemas import LABELS
 from throughball.tables.pass_schemas import PASSES, SHOTS
-from throughball.tables.track_schemas import BALL_TRACK
 from throughball.tables.video_schemas import EXPORTS
 
 GAME = "england_epl/2014-2015/2015-05-17 - 18-00 Manchester United 1 - 1 Arsenal"
@@ -38,7 +36,7 @@ def video(root, name):
 def export(root, name, *starts_s):
     """Run the export step alone, as if these passes had been found in the video."""
     own = video(root, name)
-    own.made.update({table: table.empty() for table in (BALL_TRACK, LABELS, SHOTS)})
+    own.made[SHOTS] = SHOTS.empty()
     own.made[FRAMES] = FRAMES.build(video=own.key, until_s=[2700.0])
     own.made[PASSES] = PASSES.build(video=own.key, start_s=list(starts_s), source="detected", confidence=0.9)
     own.write(EXPORTS, exported_files.function(own, [EXPORTS])[EXPORTS], "any")

@@ -12,10 +12,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from throughball.features.geometry.frame_tables import scenes
+from throughball.features.geometry.frame_tables import is_live_play, scenes
 from throughball.features.geometry.kits import Kits
 from throughball.features.pitch.markings import Floats
-from throughball.features.pitch.pitch_tables import homographies, is_live, on_ground, pitch_of
+from throughball.features.pitch.pitch_tables import homographies, on_ground, pitch_of
 from throughball.features.spans import runs_of
 from throughball.features.video.picture import FPS
 from throughball.tables.pitch_schemas import ATTACK_DIRECTIONS
@@ -36,7 +36,7 @@ def attack_directions_table(
     period_starts_s: Iterable[float],
 ) -> pa.Table:
     """The rows of `attack_directions`, from the players of each camera shot that has `kits`."""
-    to_ground, pitch, live = homographies(cameras), pitch_of(cameras), is_live(frames)
+    to_ground, pitch, live = homographies(cameras), pitch_of(cameras), is_live_play(frames)
     leans: dict[str, Floats] = defaultdict(lambda: np.full(len(frames), np.nan))
     for number, (shot, scene) in enumerate(scenes(frames, detections, kits)):
         if number in kits:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from throughball.features.geometry.camera import Places
-from throughball.features.geometry.frame_tables import is_wide, per_frame
+from throughball.features.geometry.frame_tables import is_live_play, is_wide, per_frame
 from throughball.features.pitch import pinhole
 from throughball.features.pitch.calibration import calibrate
 from throughball.features.pitch.landmarks import read_landmarks
@@ -88,14 +88,9 @@ def pitch_of(cameras: pa.Table) -> Pitch:
     return Pitch(cameras["pitch_length_m"][0].as_py(), cameras["pitch_width_m"][0].as_py())
 
 
-def is_live(frames: pa.Table) -> NDArray[np.bool_]:
-    """Which frames show live play: the wide ones outside replays."""
-    return np.asarray(is_wide(frames) & ~frames["is_replay"].fill_null(False).to_numpy())
-
-
 def placed_share(frames: pa.Table, cameras: pa.Table) -> float | None:
     """The share of live play that has a camera. None without any play."""
-    is_play = is_live(frames)
+    is_play = is_live_play(frames)
     return float(cameras["homography"].is_valid().to_numpy()[is_play].mean()) if is_play.any() else None
 
 

@@ -56,7 +56,9 @@ def read_views(path: Path) -> Iterator[SheetView]:
 def read_sheet_text(path: Path) -> str:
     """The text of a file that a spreadsheet or an editor saved."""
     data = read_bytes(path, LIMIT_MB)
-    return str(charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best() or "")
+    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # The library ranks by how much a reading looks like prose, but bytes are valid UTF-8 only by design.
+    return str(min(readings, key=lambda text: text.encoding != "utf_8" or b"\0" in data, default=""))
 
 
 def is_sheet(path: Path) -> bool:

@@ -17,7 +17,8 @@ from throughball.tables.pitch_schemas import CAMERAS
 from throughball.tables.track_schemas import BALL_TRACK
 from throughball.tables.video_schemas import EXPORTS
 
-_INPUTS = (FRAMES, DETECTIONS, CAMERAS, BALL_TRACK, LABELS, PASSES, SHOTS)
+_IN_EVERY_FORMAT = (FRAMES, PASSES, SHOTS)
+_DRAWN_ON_VIDEO = (DETECTIONS, CAMERAS, BALL_TRACK, LABELS)
 _ENDINGS = {"csv": ".csv", "csv_shots": ".csv", "sportscode": ".xml", "vtt": ".vtt", "mp4": ".mp4"}
 # The shots have a folder of their own, so that `csv/*.csv` is one table.
 _CSV_TABLES = {"csv": PASSES, "csv_shots": SHOTS}
@@ -77,13 +78,14 @@ def _remove_files(video: Video) -> None:
     Video,
     EXPORTS,
     version=2,
-    inputs=_INPUTS,
+    inputs=(*_IN_EVERY_FORMAT, *_DRAWN_ON_VIDEO),
     sources=lambda video: (video.season.settings.exports, _wanted_paths(video)),
     is_whole=_is_whole,
     remove_files=_remove_files,
 )
 def exported_files(video: Video) -> pa.Table:
-    tables, paths = {table: video.read(table) for table in _INPUTS}, _wanted_paths(video)
+    paths = _wanted_paths(video)
+    tables = {table: video.read(table) for table in _IN_EVERY_FORMAT + (_DRAWN_ON_VIDEO if "mp4" in paths else ())}
     files = {name: video.season.store.root / path for name, path in paths.items()}
     for name, file in files.items():
         if name in _CSV_TABLES:
