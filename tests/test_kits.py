@@ -31,3 +31,13 @@ def test_two_alike_kits_are_not_taken_for_one_team_against_the_officials():
     teams = [wearing(150, np.array([150, 110, 115])), wearing(140, np.array([100, 65, 100]))]
     kits = Kits.fit(np.vstack([*teams, wearing(40, YELLOW)]))
     assert [round(kits.sides(team).mean()) for team in teams] == [-1, 1]
+
+
+def test_two_kits_of_one_hue_are_told_apart_and_one_kit_is_not_split():
+    dark_blue, light_blue = (20, 9, -25, 10, 4, -11), (34, 5, -25, 22, 2, -4)
+
+    def players(kit, count):
+        return np.random.default_rng(count).normal(kit, (3, 3, 6, 2, 2, 2), (count, 6))
+
+    assert Kits.fit(np.vstack([players(dark_blue, 180), players(light_blue, 300)])).names == ("dark blue", "light blue")
+    assert Kits.fit(players(light_blue, 300)) is None

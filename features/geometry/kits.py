@@ -20,7 +20,7 @@ _POINTS = np.array(
 _AROUND = np.array([-0.9 - 0.2j, 0.9 - 0.2j, -0.9 + 0.2j, 0.9 + 0.2j, -1 + 0.45j, 1 + 0.45j, 0.7j])
 _WEIGHTS = np.array([0.6, 1, 1, 0.3, 0.5, 0.5])  # Lab of each; light changes more than hue, and shorts are small
 _KERNEL = 11.0  # how far one kit's points scatter
-_COVERING_KERNEL = 1.3 * _KERNEL
+_COVERING_KERNEL, _NARROW_KERNEL = 1.3 * _KERNEL, 0.7 * _KERNEL
 _SIDE_KERNEL_SHARE, _LEAST_SIDE_KERNEL = 0.33, 7  # the share is of the distance between the two kits
 _LEAST_POINTS, _MEAN_SHIFT_STEPS = 12, 4
 _POOR_COVER, _BETTER_COVER = 0.5, 1.25  # a camera shot gets its own kits if they cover it this many times better
@@ -76,7 +76,9 @@ class Kits:
         `height_px` is the players' usual height in the video. It only bears on the names.
         """
         points = points[:: len(points) // _MOST_SAMPLES + 1]
-        if (centres := _two_densest(points, _KERNEL)) is None:
+        if (centres := _two_densest(points, _KERNEL)) is None:  # two kits of one hue can merge into one peak
+            centres = _two_densest(points, _NARROW_KERNEL)
+        if centres is None or _apart(centres) < _KERNEL:
             return None
         fewer, more = sorted(_wearers(centres, points), key=len)
         if len(fewer) < _LEAST_TEAM_RATIO * len(more):  # two alike kits have been taken for one

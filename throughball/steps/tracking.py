@@ -32,7 +32,7 @@ def kick_context(video: Video) -> "Context":
     OBJECT_POSITIONS,
     BALL_TRACK,
     BASE_SCORES,
-    version=2,
+    version=3,
     inputs=(FRAMES, DETECTIONS),
     built_on={BASE_SCORES: (KITS, BALL_TRACK)},
     sources_by_output={BASE_SCORES: lambda video: video.season.hash_of(TRAJECTORY)},
