@@ -14,7 +14,7 @@ from throughball.errors import PartlyFailedError
 from throughball.orchestration.instance import add_partitions
 from throughball.steps import events
 from throughball.steps.experiment import experiments
-from throughball.steps.plan import Work, work_for
+from throughball.steps.plan import Work, unlisted_videos, work_for
 from throughball.steps.scenarios import problem_with, scenarios
 from throughball.steps.season_run import SeasonRun, check_season, own_failures
 from throughball.steps.selection import select
@@ -78,7 +78,7 @@ def nightly_requests(resource: SeasonResource) -> Iterator[dg.RunRequest]:
     """
     season = resource.look(hashes_large_files=False)
     check_season(season)
-    is_settled = not events.is_stale(season)
+    is_settled = not events.is_stale(season) and not unlisted_videos(season)
     for video in (Video(season, key) for key in season.videos if is_settled):
         if not video.standing_failure() and work_for([video]):
             yield _request(Share(video=video.key), 0)

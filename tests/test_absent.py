@@ -98,6 +98,16 @@ def test_videos_out_of_reach_keep_their_rows_and_exports(how, season, cli, tmp_p
     assert set(pd.read_parquet(season / "output/videos").video) == {"007"}
 
 
+def test_a_video_that_has_moved_off_a_linked_disk_counts_once(season, cli, tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    write_clip(disk / "a.mp4", [0])
+    (season / "videos/round 1").symlink_to(disk)
+    assert cli("run", season)[0] == 0
+    shutil.move(disk / "a.mp4", season / "videos/a.mp4")
+    assert cli("run", season)[0] == 0
+    assert set(pd.read_parquet(season / "output/videos").video) == {"007", "a"}
+
+
 def test_a_moved_video_keeps_its_review_and_is_not_decoded_again(season, cli, no_decoding):
     review(season, "007")
     assert cli("run", season)[0] == 0

@@ -105,12 +105,13 @@ class SeasonFolder:
         return self._video_listing.unreachable
 
     def why_out_of_reach(self, key: str) -> str | None:
-        """For a video that is no longer listed: why it may still exist. None if it has been removed."""
+        """For a video that is no longer listed: why it may still exist. None if it has been removed or has moved."""
         listing = self._video_listing
         empty = {link: f"{link}: links to an empty folder; is its disk mounted?" for link in listing.empty_links}
         for path, problem in (listing.unreachable | empty).items():
             if lies_under(key, path, self.videos_folder):
-                return problem
+                has_moved = (own_hash := self.decoded_hash(key)) and own_hash in map(self._hash_if_known, self.videos)
+                return None if has_moved else problem
         return None
 
     def video_file(self, key: str) -> Path:

@@ -106,5 +106,7 @@ def _decoded_before(video: Video, stamps: dict[Table, str]) -> Tables:
             if store.footer(FRAMES, key).get("video_hash") == video.content_hash():
                 for table in (table for table in stamps if store.fingerprint(table, key) == stamps[table]):
                     rows = store.read(table, key)
-                    found[table] = rows.set_column(0, "video", pa.repeat(video.key, len(rows)))
+                    found[table] = rows.set_column(
+                        rows.column_names.index("video"), "video", pa.repeat(video.key, len(rows))
+                    )
     return found
